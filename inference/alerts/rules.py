@@ -1,12 +1,14 @@
 """Rules, and what a zone's last minutes mean under one."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inference.alerts.sensors import Heard, Sensor
 from twin.building import Zone
 from twin.store.dialects.bulk import Columns
 from twin.store.schema import DRIVERS
@@ -69,3 +71,22 @@ def follow_open(
     missing = had.copy()
     missing[each[is_last]] &= measured[is_last] == 0
     return np.bincount(each[calm], minlength=len(had)) == rule.clear_minutes, had, missing
+
+
+def find_sharing(heard: Heard, inputs: Collection[str]) -> set[Sensor]:
+    """The sensors of these inputs that were heard beside another. An input's only sensor may be replaced."""
+    live = [sensor for sensor, seconds in heard.items() if sensor.input in inputs and seconds.any()]
+    counts = Counter(sensor.input for sensor in live)
+    return {sensor for sensor in live if counts[sensor.input] > 1}
+
+
+def follow_sensors(had: Collection[Sensor], heard: Heard) -> tuple[bool, set[str]]:
+    """Whether every minute has all these sensors, and the inputs of those that the last minute lacks.
+
+    Losing the louder of two meters looks like relief too.
+    """
+    seconds = {sensor: heard.get(sensor, np.zeros(1)) for sensor in had}
+    return (
+        all(own.min() >= _SECONDS_TO_CLEAR for own in seconds.values()),
+        {sensor.input for sensor, own in seconds.items() if not own[-1]},
+    )

@@ -50,7 +50,7 @@ class Alert(Opening):
     peak: float = Field(examples=[88.2])
     """The highest stress of any minute so far."""
     waiting_for: list[str] = Field(examples=[["noise"]])
-    """Inputs that the zone has lost. It does not clear by itself until they are back."""
+    """Inputs that the zone has lost, or lost a sensor of. It does not clear by itself until they are back."""
 
 
 class Remark(Change):

@@ -1,6 +1,6 @@
 """Opening and clearing alerts from each zone's last minutes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import compress
@@ -12,7 +12,8 @@ from api.operations.alerts.records import Opening, announce
 from api.operations.estimates import Estimate, compute_estimates
 from api.operations.zones import ZoneName, name_fields
 from inference.alerts.actions import choose_driver, suggest_action
-from inference.alerts.rules import LATEST, Rule, find_sustained, follow_open
+from inference.alerts.rules import LATEST, Rule, find_sharing, find_sustained, follow_open, follow_sensors
+from inference.alerts.sensors import Sensor, read_heard
 from inference.scoring.channels import read_channels
 from inference.scoring.timeline import Timeline
 from twin import times
@@ -116,25 +117,39 @@ def _follow(
     start = np.minimum(np.maximum(end - rule.clear_minutes * MINUTE, opened), end)
     windows = Spans(np.array([alert.zone_id for alert in kept]), start, end)
     rows = alerts.read_windows(transaction, windows, with_inputs=True)
-    had = np.array(
-        [[driver in inputs for driver in DRIVERS] for inputs in (alert.inputs.split() for alert in kept)]
-    )
+    had_inputs, had_sensors = zip(*(_parse_had(alert.inputs) for alert in kept), strict=True)
+    had = np.array([[driver in inputs for driver in DRIVERS] for inputs in had_inputs])
     clears, had, missing = follow_open(rule, rows, had)
-    missing[(start == end) & (end > 0)] = False
+    heard = read_heard(transaction, windows, also=set().union(*had_sensors))
+    is_too_new = (start == end) & (end > 0)
     peaks = np.array([alert.peak for alert in kept])
     np.maximum.at(peaks, rows["each"], rows["stress"].round(2))
     changed = []
-    for alert, is_over, inputs, lost, peak in zip(
-        kept, *(column.tolist() for column in (clears, had, missing, peaks)), strict=True
-    ):
+    for at in np.flatnonzero(~is_too_new).tolist():
+        alert, inputs = kept[at], list(compress(DRIVERS, had[at]))
+        sensors = had_sensors[at] | find_sharing(heard[at], inputs)
+        has_all, lost = follow_sensors(sensors, heard[at])
+        lost.update(compress(DRIVERS, missing[at]))
         after = alert._replace(
-            peak=peak, inputs=" ".join(compress(DRIVERS, inputs)), missing=" ".join(compress(DRIVERS, lost))
+            peak=float(peaks[at]),
+            inputs=_write_had(inputs, sensors),
+            missing=" ".join(sorted(lost, key=DRIVERS.index)),
         )
-        if is_over:
+        if clears[at] and has_all:
             after = after._replace(cleared_at=now, cleared_because="recovered")
         if after != alert:
             changed.append(after)
     return changed
+
+
+def _write_had(inputs: Iterable[str], sensors: Iterable[Sensor]) -> str:
+    """Such as `temperature noise noise:17 noise:18`."""
+    return " ".join([*inputs, *(f"{name}:{series_id}" for name, series_id in sorted(sensors))])
+
+
+def _parse_had(text: str) -> tuple[set[str], set[Sensor]]:
+    words = [word.partition(":") for word in text.split()]
+    return {name for name, _, _ in words}, {Sensor(name, int(id_)) for name, _, id_ in words if id_}
 
 
 def _apply_changes(transaction: Transaction, site: Site, verdict: _Verdict, now: int) -> None:
@@ -152,14 +167,19 @@ def _open_alerts(transaction: Transaction, site: Site, verdict: _Verdict, now: i
     np.maximum.at(peaks, minutes["each"], minutes["stress"].round(2))
     warm = _find_warm(transaction, site, building, windows)
     rows: list[dict[str, Any]] = []
-    for zone_id, start, peak in zip(
-        windows.owner.tolist(), windows.start.tolist(), peaks.tolist(), strict=True
+    for zone_id, start, peak, heard in zip(
+        windows.owner.tolist(),
+        windows.start.tolist(),
+        peaks.tolist(),
+        read_heard(transaction, windows),
+        strict=True,
     ):
         # On PostgreSQL, an undo may have taken its minutes since they were judged.
         if zone_id in estimates:
             estimate = Estimate(**estimates[zone_id])
             opening = _explain(site, rule, building.zones_by_id[zone_id], start, estimate, zone_id in warm)
-            known = {"inputs": " ".join(estimate.inputs), "missing": "", "opening": opening.model_dump_json()}
+            had = _write_had(estimate.inputs, find_sharing(heard, estimate.inputs))
+            known = {"inputs": had, "missing": "", "opening": opening.model_dump_json()}
             rows.append({"rule": rule.name, "zone_id": zone_id, "opened_at": now, "peak": peak, **known})
     announce(transaction, site, "opened", alerts.add_alerts(transaction, site, rows), now)
 

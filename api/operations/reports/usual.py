@@ -6,10 +6,10 @@ import numpy as np
 
 from api.operations.reports.results import Place, Usual, Verdict, ZoneChange
 from api.operations.reports.scope import Scope, in_batches
+from inference.alerts.sensors import find_inputs
 from inference.reporting.usual import LEAST_CHANGE, WEEKS, Difference, compare_with_usual
 from inference.scale import compute_stress
 from inference.summaries.sums import take
-from ingest.counters import DIRECTIONS
 from ingest.stuck import find_stuck
 from twin import times
 from twin.spans import Spans, merge_spans, pair_up, spans_of
@@ -81,7 +81,7 @@ def _changed_sensors(transaction: Transaction, zone_id: int, now: Instants, befo
     """
     placed = placements_in_zones(transaction, np.array([zone_id]))
     placed = placed.take((placed.end > before.min()) & (placed.start < now.max() + HOUR))
-    inputs = np.where(np.isin(placed.channel, [*DIRECTIONS, "people"]), "crowding", placed.channel)
+    inputs = find_inputs(placed)
     shared = [name for name in set(inputs.tolist()) if len(set(placed.series_id[inputs == name])) > 1]
     if not shared:
         return set()

@@ -6,6 +6,7 @@ from api.operations import destinations
 from api.operations.alerts import records, rules
 from api.operations.alerts.watch import watch_alerts
 from api.operations.destination_settings import DestinationChange
+from ingest.batch import Source
 from tests.support.alerts import LOUD, QUIET, add_rule, measure, watch
 from tests.support.services import free_port
 from tests.support.store import T0, add_building, score, stress_of
@@ -101,6 +102,39 @@ def test_losing_an_input_or_all_data_never_clears_it(store):
     assert alert.state == "open" and {"noise", "temperature"} <= set(alert.waiting_for)
     measure(store, site, zone, QUIET, 300, 320)
     assert [alert.state for alert in watch(store, site, 310)] == ["cleared"]
+
+
+def meter(zone, name):
+    return Source("", zone, name)
+
+
+@pytest.mark.parametrize(("since", "until"), [(0, 20), (0, 11), (17, 25)])
+def test_losing_the_louder_of_two_meters_never_clears_it(database, since, until):
+    site, (zone, _) = watched(database)
+    measure(database, site, zone, {"temperature": 28}, 0, 30)
+    measure(database, site, zone, {"temperature": 23}, 30, 90)
+    measure(database, site, meter(zone, "far"), {"noise": 95 if since else 40}, 0, 20)
+    measure(database, site, meter(zone, "far"), {"noise": 40}, 20, 90)
+    measure(database, site, meter(zone, "near"), {"noise": 100}, since, until)
+    assert [alert.state for alert in watch(database, site, 14)] == ["open"]
+    watch(database, site, 22)
+    [alert] = watch(database, site, 60)
+    assert stress_of(database, site, zone)[T0 + 54 * MINUTE].stress < 65
+    assert (alert.state, alert.waiting_for) == ("open", ["noise"])
+    measure(database, site, meter(zone, "near"), {"noise": 40}, 60, 90)
+    assert [(alert.state, alert.waiting_for) for alert in watch(database, site, 62)] == [("open", [])]
+    assert [alert.cleared_because for alert in watch(database, site, 65)] == ["recovered"]
+
+
+def test_a_meter_that_died_before_it_opened_or_that_the_model_ignores_does_not_hold_it(store):
+    site, (zone, _) = watched(store)
+    measure(store, site, meter(zone, "old"), LOUD, -60, -30)
+    for name in ("one", "other"):
+        measure(store, site, meter(zone, name), {"co2": 600}, 0, 20 if name == "one" else 60)
+    measure(store, site, meter(zone, "first"), LOUD, 0, 20)
+    assert len(watch(store, site, 15)) == 1
+    measure(store, site, meter(zone, "its replacement"), QUIET, 30, 60)
+    assert [alert.cleared_because for alert in watch(store, site, 55)] == ["recovered"]
 
 
 def test_an_input_that_came_after_it_opened_counts_too(store):
