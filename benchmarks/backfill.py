@@ -47,7 +47,8 @@ def measure(zones: int) -> None:
         plain_s = seconds_of(lambda: [score_plainly(database.engine, id_) for id_ in ids]) / PLAIN_ZONES
         with database.read() as transaction:
             ours, plain = transaction.exec_driver_sql(
-                "SELECT hypertable_size('predictions') + pg_total_relation_size('hourly_sums'), "
+                "SELECT hypertable_size('predictions') + pg_total_relation_size('hourly_sums') "
+                "+ pg_total_relation_size('daily_sums'), "
                 "hypertable_size('plain')"
             ).one()
     print(

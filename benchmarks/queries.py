@@ -27,7 +27,7 @@ def rank_a_month() -> None:
         add_history(database, start=T0, end=T0 + DAY, every_s=600)
         run_command("infer", env=env)
         with database.write() as transaction:
-            for table in ("predictions", "hourly_sums"):
+            for table in ("predictions", "hourly_sums", "daily_sums"):
                 transaction.exec_driver_sql(f"DELETE FROM {table} WHERE time >= '2026-03-03Z'")
         repeat_history(database, Period(T0, T0 + DAY), shifts_days=range(1, 30))
         with (

@@ -56,7 +56,7 @@ def add_history(database: Database, *, start: int, end: int, every_s: int = EVER
 def repeat_history(database: Database, period: Period, *, shifts_days: Iterable[int]) -> None:
     """Copies a period's rows to other days, which is quicker than scoring as many."""
     with database.write() as transaction:
-        for table in (schema.readings, schema.predictions, schema.hourly_sums):
+        for table in (schema.readings, schema.predictions, schema.hourly_sums, schema.daily_sums):
             within = table.c.time >= period.start, table.c.time < period.end
             for days in shifts_days:
                 moved = table.c.time + sql.literal_column(f"interval '{24 * days} hours'")

@@ -1,18 +1,20 @@
-"""Predictions by zone and minute, and their hourly sums."""
+"""Predictions by zone and minute, and their sums by hour and day."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Double, Select, Table, cast, delete, func, select, union_all
+from sqlalchemy import ColumnElement, Double, Select, Table, cast, delete, func, select, union_all
 
-from twin.spans import Spans, join_spans
+from twin.spans import Spans, join_spans, merge_spans
 from twin.store.database import Transaction
 from twin.store.dialects import bulk
 from twin.store.dialects.bulk import Columns
+from twin.store.dialects.days import start_of_utc_day
 from twin.store.extents import read_time_extents
-from twin.store.schema import MEANS, SUMS, hourly_sums, predictions
-from twin.times import HOUR, MINUTE, Period
+from twin.store.schema import MEANS, SUMS, daily_sums, hourly_sums, predictions
+from twin.times import DAY, HOUR, MINUTE, Period
 
 
 def replace_minutes(transaction: Transaction, ranges: Spans, rows: Columns) -> None:
@@ -27,17 +29,42 @@ def replace_minutes(transaction: Transaction, ranges: Spans, rows: Columns) -> N
 def replace_hours(transaction: Transaction, ranges: Spans, rows: Columns) -> None:
     _delete(transaction, hourly_sums, ranges)
     bulk.insert_columns(transaction, hourly_sums, rows)
+    sum_days_again(transaction, ranges)
+
+
+def sum_days_again(transaction: Transaction, changed_hours: Spans) -> None:
+    owner, start, end = changed_hours
+    days = merge_spans(Spans(owner, start // DAY * DAY, -(-end // DAY) * DAY))
+    _delete(transaction, daily_sums, days)
+    hour = hourly_sums.c
+    key = hour.zone_id, start_of_utc_day(transaction, hour.time), hour.model_id
+    summed = select(*key, *(func.sum(hour[name]) for name in SUMS)).group_by(*key)
+    for ours in _conditions(transaction, hourly_sums, days):
+        transaction.execute(
+            daily_sums.insert().from_select(["zone_id", "time", "model_id", *SUMS], summed.where(ours))
+        )
 
 
 def _delete(transaction: Transaction, table: Table, ranges: Spans) -> None:
-    # Live zones share a range, so this is a few statements however many they are.
+    for ours in _conditions(transaction, table, ranges):
+        transaction.execute(delete(table).where(ours))
+
+
+def _conditions(transaction: Transaction, table: Table, ranges: Spans) -> Iterator[ColumnElement[bool]]:
+    # Live zones share a range, so these are few however many the zones are.
     distinct, which = np.unique(np.column_stack([ranges.start, ranges.end]), axis=0, return_inverse=True)
     for index, (start, end) in enumerate(distinct.tolist()):
-        ours = bulk.among(transaction, table.c.zone_id, ranges.owner[which == index])
-        transaction.execute(delete(table).where(ours, table.c.time >= start, table.c.time < end))
+        yield _within(transaction, table, ranges.owner[which == index], start, end)
 
 
-def _as_sums(table: Table, names: Sequence[str] = SUMS) -> list[Any]:
+def _within(
+    transaction: Transaction, table: Table, zone_ids: Any, start: int, end: int
+) -> ColumnElement[bool]:
+    return bulk.among(transaction, table.c.zone_id, zone_ids) & (table.c.time >= start) & (table.c.time < end)
+
+
+@cache
+def _as_sums(table: Table, names: tuple[str, ...] = SUMS) -> list[Any]:
     weighted = MEANS if table is predictions else ()
     return [
         (cast(table.c[name], Double) * table.c.seconds).label(name) if name in weighted else table.c[name]
@@ -75,14 +102,20 @@ def read_totals(
     names: Sequence[str] = SUMS,
 ) -> Columns:
     """These SUMS by zone_id and model_id, over whole hours and over the minutes around them."""
+    first_day, last_day = -(-hours.start // DAY) * DAY, hours.end // DAY * DAY
+    if first_day >= last_day:
+        first_day = last_day = hours.end
     parts = [
-        select(table.c.zone_id, table.c.model_id, *_as_sums(table, names)).where(
-            bulk.among(transaction, table.c.zone_id, zone_ids),
-            table.c.time >= period.start,
-            table.c.time < period.end,
+        select(table.c.zone_id, table.c.model_id, *_as_sums(table, tuple(names))).where(
+            _within(transaction, table, zone_ids, start, end)
         )
-        for table, period in [(hourly_sums, hours), *((predictions, period) for period in minutes)]
-        if period.start < period.end or table is predictions
+        for table, start, end in [
+            (hourly_sums, hours.start, first_day),
+            (daily_sums, first_day, last_day),
+            (hourly_sums, last_day, hours.end),
+            *((predictions, period.start, period.end) for period in minutes),
+        ]
+        if start < end or table is predictions
     ]
     rows = union_all(*parts).subquery()
     query = select(rows.c.zone_id, rows.c.model_id, *(func.sum(rows.c[name]) for name in names))

@@ -6,7 +6,7 @@ from typing import Literal
 import sqlalchemy as sql
 from sqlalchemy import ColumnElement, Table, delete, exists, func, select
 
-from twin.store import frozen, schema
+from twin.store import frozen, predictions, schema
 from twin.store.database import Transaction
 from twin.store.dialects import bulk, whole_tables
 from twin.store.extents import read_time_extents
@@ -69,6 +69,8 @@ def purge_oldest(transaction: Transaction, kind: Kind, before: int) -> bool:
     if is_chunked:
         whole_tables.drop_chunks(transaction, table, before)
     transaction.execute(delete(table).where(bulk.among(transaction, owner, old.owner), table.c.time < before))
+    if kind == "hours":
+        predictions.sum_days_again(transaction, old._replace(end=old.end + 1))
     return True
 
 

@@ -342,17 +342,25 @@ predictions = Table(
     sqlite_with_rowid=False,
 )
 
-# One row per zone, local hour and model. Every column is a sum over the covered seconds.
-hourly_sums = Table(
-    "hourly_sums",
-    metadata,
-    Column("zone_id", Integer, primary_key=True),
-    Column("time", Instant, primary_key=True),
-    Column("model_id", Integer, primary_key=True),
-    *(_required(name, Double) for name in (*MEANS, *EXPOSURES)),
-    *(_required(name, SmallInteger) for name in DURATIONS),
-    sqlite_with_rowid=False,
-)
+
+def _sums(name: str, duration: type[Integer]) -> Table:
+    """One row per zone, stretch of time and model. Every other column is a sum over the covered seconds."""
+    return Table(
+        name,
+        metadata,
+        Column("zone_id", Integer, primary_key=True),
+        Column("time", Instant, primary_key=True),
+        Column("model_id", Integer, primary_key=True),
+        *(_required(name, Double) for name in (*MEANS, *EXPOSURES)),
+        *(_required(name, duration) for name in DURATIONS),
+        sqlite_with_rowid=False,
+    )
+
+
+# By local hour.
+hourly_sums = _sums("hourly_sums", SmallInteger)
+# Of the hours that start in a UTC day. They only shorten long sums, so they need no time zone.
+daily_sums = _sums("daily_sums", Integer)
 
 api_keys = Table(
     "api_keys",
