@@ -38,9 +38,13 @@ def choose_journeys(a: Setting, b: Building, deltas: Mapping[int, float]) -> lis
 
 
 def compare_journeys(a: Journey, b: Journey) -> tuple[float, float]:
-    """The difference in mean gsr_z, and the half-width of its interval, as for a zone."""
-    parts = [
-        float(b.prediction.contributions[name].mean()) - float(part.mean())
+    """The difference in mean gsr_z, and the half-width of its interval, as for a zone.
+
+    Only the geometry is known. The conditions are assumed, and so are the sizes of a journey's own terms.
+    """
+    sizes = {
+        name: abs(float(b.prediction.contributions[name].mean()) - float(part.mean()))
         for name, part in a.prediction.contributions.items()
-    ]
-    return b.mean_gsr_z - a.mean_gsr_z, builtin_model().doubt * sum(map(abs, parts))
+    }
+    assumed = sum(size for name, size in sizes.items() if name not in ("geometry", "cell"))
+    return b.mean_gsr_z - a.mean_gsr_z, builtin_model().doubt * sum(sizes.values()) + assumed

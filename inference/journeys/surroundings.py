@@ -61,10 +61,7 @@ def ambience_at(replayed: Replayed, instant: int) -> Ambience:
 def predict_along(
     setting: Setting, read: Mapping[int, Replayed], zone_ids: NDArray[np.int64], *, at: int
 ) -> Prediction:
-    """For a walker who has stood in the first zone for as long as the model remembers.
-
-    A typical day is no measurement, so its inputs count as assumed, and have the interval of missing ones.
-    """
+    """For a walker who has stood in the first zone for as long as the model remembers."""
     lead_in = setting.model.memory_s
     zone_ids = np.r_[np.full(lead_in, zone_ids[0]), zone_ids]
     count = len(zone_ids)
@@ -81,9 +78,7 @@ def predict_along(
         setting.model.predict(Conditions(traces, count, setting.neutral_temperature))
         for traces in (met, recorded)
     )
-    low, high = np.minimum(felt.low, known.low), np.maximum(felt.high, known.high)
-    whole = Prediction(felt.gsr_z, low, high, felt.contributions, known.measured, felt.outside)
-    return whole.take(slice(lead_in, None))
+    return felt.allowing_for(known).take(slice(lead_in, None))
 
 
 def estimate_levels(setting: Setting, read: Mapping[int, Replayed]) -> dict[int, float]:

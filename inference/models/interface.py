@@ -1,7 +1,7 @@
 """The one interface that every model has, and the inputs that it is given."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -64,6 +64,14 @@ class Prediction:
         return np.logical_or.reduce(
             [known for driver, known in self.measured.items() if driver not in TOO_LITTLE]
         )
+
+    def allowing_for(self, known: "Prediction") -> "Prediction":
+        """For one that rests on assumed conditions, given the prediction from only what is known.
+
+        An assumption is no measurement, so it counts as missing, and has the interval of a missing input.
+        """
+        low, high = np.minimum(self.low, known.low), np.maximum(self.high, known.high)
+        return replace(self, low=low, high=high, measured=known.measured)
 
     def take(self, seconds: Any) -> "Prediction":
         contributions, measured = (

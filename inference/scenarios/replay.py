@@ -111,6 +111,9 @@ class Replay:
             return setting.conditions(of, {name: trace[kept] for name, trace in traces.items()}, seconds)
 
         baseline = setting.model.predict(conditions(zone, given.traces))
+        add_up = _Adder(baseline.covered, period, self._edges)
+        if given.is_typical:
+            baseline = baseline.allowing_for(setting.model.predict(conditions(zone, {})))
         edited = self._edited.zones_by_id[zone.id]
         touched = {"crowding" if name == "people" else name for name in after}
         touched |= {"geometry"} if geometry_inputs(edited) != geometry_inputs(zone) else set()
@@ -122,7 +125,6 @@ class Replay:
         }
         parts, outside = _differences(setting.model, baseline, conditions(edited, traces), touched)
 
-        add_up = _Adder(baseline.covered, period, self._edges)
         gsr_z = baseline.gsr_z + sum(parts.values(), start=np.float32(0))
         sums = {name: add_up(getattr(baseline, name)) for name in ("gsr_z", "low", "high", "outside")}
         sums |= {"seconds": add_up(None), "scenario_outside": add_up(outside)}

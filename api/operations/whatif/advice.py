@@ -67,10 +67,7 @@ class _Basis:
 
     def outcomes(self, sums: Mapping[int, Sums]) -> dict[int, dict[str, Any]]:
         """For the zones that have data, and in which the model can answer."""
-        found = (
-            (zone_id, stress_fields(own, self.setting.model, is_answered=True, is_typical=self.is_typical))
-            for zone_id, own in sums.items()
-        )
+        found = ((zone_id, stress_fields(own, self.setting.model)) for zone_id, own in sums.items())
         return {zone_id: fields for zone_id, fields in found if "delta" in fields}
 
 

@@ -134,10 +134,7 @@ def _read(name: str, path: Path) -> Imported:
 
 
 def _fields(setting: Setting, sums: Mapping[int, Sums]) -> dict[int, dict[str, Any]]:
-    return {
-        zone_id: stress_fields(own, setting.model, is_answered=True, is_typical=True)
-        for zone_id, own in sums.items()
-    }
+    return {zone_id: stress_fields(own, setting.model) for zone_id, own in sums.items()}
 
 
 def _describe(name: str, imported: Imported, side: _Side) -> Design:

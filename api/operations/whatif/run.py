@@ -109,7 +109,7 @@ def _run(
 
     with database.read() as transaction:
         restorer = read_restoration_model(transaction, site)
-    zones = _describe_zones(setting, plan, sums, restorer, is_typical=is_typical)
+    zones = _describe_zones(setting, plan, sums, restorer)
     high_hours, high_person_hours = _add_up(zones, "high_hours"), _add_up(zones, "high_person_hours")
     start, *_, end = moments = [times.to_datetime(edge, site.timezone) for edge in edges.tolist()]
     crowds = (
@@ -196,7 +196,7 @@ def _edges(
 
 
 def _describe_zones(
-    setting: Setting, plan: Plan, sums: Mapping[int, Sums], restorer: RestorationModel, *, is_typical: bool
+    setting: Setting, plan: Plan, sums: Mapping[int, Sums], restorer: RestorationModel
 ) -> list[ZoneOutcome]:
     before, after = (
         assess_rooms(building, restorer, [building.zones_by_id[id_] for id_ in plan.affected], advise=False)
@@ -205,10 +205,7 @@ def _describe_zones(
     outcomes = []
     for zone in setting.building.zones:
         own, is_affected = sums.get(zone.id, {}), zone.id in plan.affected
-        is_answered = zone.id not in plan.beyond_model
-        fields: dict[str, Any] = stress_fields(
-            own, setting.model, is_answered=is_answered, is_typical=is_typical
-        )
+        fields = stress_fields(own, setting.model, is_answered=zone.id not in plan.beyond_model)
         if is_affected and "delta" in fields:
             fields["steps"] = steps_of(own)
         if zone.id in before and zone.id in after:

@@ -24,7 +24,7 @@ def pair(baseline: float, scenario: float, digits: int) -> Pair:
     )
 
 
-def stress_fields(sums: Sums, model: Model, *, is_answered: bool, is_typical: bool) -> dict[str, Any]:
+def stress_fields(sums: Sums, model: Model, *, is_answered: bool = True) -> dict[str, Any]:
     total = {name: float(values.sum()) for name, values in sums.items()}
     seconds = total.get("seconds", 0)
     if not seconds:
@@ -37,11 +37,7 @@ def stress_fields(sums: Sums, model: Model, *, is_answered: bool, is_typical: bo
         "baseline_low": _rounded(total["low"] / seconds),
         "baseline_high": _rounded(total["high"] / seconds),
         "covered_s": round(seconds),
-        "assumed": [
-            name
-            for name in inputs
-            if total.get(f"{name}_seconds", 0) < seconds or (is_typical and name != "geometry")
-        ],
+        "assumed": [name for name in inputs if total.get(f"{name}_seconds", 0) < seconds],
         "conditions": conditions,
     }
     if not is_answered or total.get("unanswered_seconds") == seconds:

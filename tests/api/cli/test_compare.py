@@ -62,6 +62,10 @@ def test_a_wider_corridor_keeps_its_people_and_is_less_crowded(widened):
     assert corridor.a.peak_people == corridor.b.peak_people > 0
     assert corridor.drivers["crowding"] < 0 and corridor.drivers["geometry"] < 0
     assert corridor.delta_low < corridor.delta < corridor.delta_high < 0
+    # Its shape is known, and its crowding is assumed.
+    margin = -0.3 * corridor.drivers["geometry"] - 1.3 * corridor.drivers["crowding"]
+    assert corridor.delta_high - corridor.delta == pytest.approx(margin, abs=3e-4)
+    assert corridor.a.high - corridor.a.low > 2
     assert corridor.stress.delta_low < corridor.stress.delta < corridor.stress.delta_high < 0
 
 

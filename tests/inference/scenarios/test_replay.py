@@ -44,7 +44,7 @@ def test_people_in_a_zone_with_no_floor_area_have_an_unknown_effect(half_shapele
 
 def test_a_density_does_not_empty_a_zone_with_no_floor_area(half_shapeless):
     plan, sums = replayed(half_shapeless, {"channel": "crowding", "set": 2}, {"channel": "noise", "add": 40})
-    b = stress_fields(sums[2], half_shapeless.model, is_answered=True, is_typical=True)
+    b = stress_fields(sums[2], half_shapeless.model)
     assert not plan.beyond_model and list(b["conditions"]) == ["noise"]
 
 
@@ -68,7 +68,7 @@ def test_a_change_wholly_beyond_a_models_training_is_unknown_and_not_zero():
     _, sums = replayed(
         setting, {"zones": "A", "channel": "noise", "add": 6}, {"zones": "B", "channel": "noise", "set": 20}
     )
-    a, b, c = (stress_fields(own, setting.model, is_answered=True, is_typical=True) for own in sums.values())
+    a, b, c = (stress_fields(own, setting.model) for own in sums.values())
     assert "delta" not in a and b["delta"] < 0 and c["delta"] == 0
     assert next(beyond_training(setting, sums)).startswith("In 'A', 'B', an input is beyond")
 

@@ -136,6 +136,7 @@ def test_a_zone_with_no_recording_and_no_high_stress_still_gets_an_order(home):
     deltas = [measure.delta for measure in advice.measures]
     assert (advice.basis, advice.high) == ("typical day", 0)
     assert deltas == sorted(deltas) and len(set(deltas)) == len(deltas) > 2 and deltas[0] < 0
+    assert advice.measures[0].delta_high == pytest.approx(-0.3 * deltas[0], abs=2e-4)
     assert "above neutral" in by_id(advice.not_tried)["cooling"].reason
 
 

@@ -171,6 +171,26 @@ def test_where_nothing_was_recorded_a_typical_day_stands_in_and_says_so(store, l
     assert mixed.basis == "recorded" and mixed.zones[2].baseline is None and "'C'" in mixed.notes[0]
 
 
+def test_a_typical_day_has_the_intervals_of_inputs_that_were_never_measured(store, loud):
+    change = {"zones": ["B"], "channel": "noise", "add": -6}
+    thermometer_only = run(store, loud, change).zones[1]
+    typical = run(store, loud, change, typical_day=True).zones[1]
+    assert typical.delta < 0
+    assert (typical.delta_low, typical.delta_high) == pytest.approx(
+        (2.3 * typical.delta, -0.3 * typical.delta), abs=2e-4
+    )
+    # The one difference is that the temperature is unknown too.
+    least, measured, most = (
+        response("temperature", above) for above in (-4, 23 - loud.neutral_temperature, 7)
+    )
+    assert typical.baseline_high - thermometer_only.baseline_high == pytest.approx(
+        1.3 * most - measured - 0.3 * abs(measured), abs=1e-3
+    )
+    assert typical.baseline_low - thermometer_only.baseline_low == pytest.approx(
+        1.3 * least - measured + 0.3 * abs(measured), abs=1e-3
+    )
+
+
 def test_a_long_period_is_the_sum_of_its_days(store):
     site, (a, _) = add_building(store, timezone="Europe/Berlin")
     feed(store, site, [(a, "noise", T0 + hour * 60 * MINUTE, 50 + hour % 37) for hour in range(24 * 30)])
