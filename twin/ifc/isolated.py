@@ -1,4 +1,4 @@
-"""Reads IFC in a process of its own, since a damaged file can crash or hang ifcopenshell's native code.
+"""Works on IFC in a process of its own, since a damaged file can crash or hang ifcopenshell's native code.
 
 It also keeps a server answering, and gives a large model's memory back afterwards.
 """
@@ -10,25 +10,34 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from twin.errors import BadInput, RoomtoneError, TooLarge, is_disk_full
 from twin.ifc.reader import Imported, read_ifc
 
 MAX_READ_MINUTES = 30
 
+Result = TypeVar("Result")
+
 
 def read_ifc_isolated(paths: Sequence[Path], *, names: Sequence[str] | None = None) -> Imported:
     """As read_ifc, for the cost of starting Python once more."""
-    described = ", ".join(names or [path.name for path in paths])
+    return run_isolated(partial(read_ifc, paths, names=names), names or [path.name for path in paths])
+
+
+def run_isolated(work: Callable[[], Result], file_names: Sequence[str]) -> Result:
+    """`work` and its result must pickle."""
+    described = ", ".join(file_names)
     with tempfile.TemporaryDirectory() as folder:
         answer = Path(folder) / "answer"
         try:
             # -P keeps the working folder, which may hold anything, off the import path.
             child = subprocess.run(
                 [sys.executable, "-P", "-m", __name__],
-                input=pickle.dumps((list(paths), names, answer)),
+                input=pickle.dumps((work, answer)),
                 capture_output=True,
                 timeout=60 * MAX_READ_MINUTES,
             )
@@ -36,33 +45,33 @@ def read_ifc_isolated(paths: Sequence[Path], *, names: Sequence[str] | None = No
             raise TooLarge(
                 f"Reading {described} took over {MAX_READ_MINUTES} minutes; export only the architecture."
             ) from None
-        if child.returncode == errno.ENOSPC:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        if child.returncode == 1:
-            raise RuntimeError(child.stderr.decode(errors="replace"))
         if child.returncode:
-            raise _crash(child.returncode, described)
+            raise _failure(child, described)
         result = pickle.loads(answer.read_bytes())
     if isinstance(result, RoomtoneError):
         raise result
     return result
 
 
-def _crash(status: int, described: str) -> RoomtoneError:
-    if sys.platform != "win32" and status == -signal.SIGKILL:
+def _failure(child: subprocess.CompletedProcess[bytes], described: str) -> Exception:
+    status = child.returncode
+    if status == 1:
+        return RuntimeError(child.stderr.decode(errors="replace"))
+    if status == errno.ENOSPC:
+        return OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    if status == errno.ENOMEM or (sys.platform != "win32" and status == -signal.SIGKILL):
         return TooLarge(
-            f"Reading {described} was stopped, most likely for lack of memory; export less of it."
+            f"Reading {described} was stopped, most likely for lack of memory; free some, or export less of it."
         )
     return BadInput(f"The IFC reader crashed on a damaged record in {described}; export the model again.")
 
 
 def _answer() -> None:
-    paths, names, answer = pickle.load(sys.stdin.buffer)
+    work, answer = pickle.load(sys.stdin.buffer)
     # Keeps the working copy where the parent clears it away, even after a crash.
     tempfile.tempdir = str(answer.parent)
-    result: Imported | RoomtoneError
     try:
-        result = read_ifc(paths, names=names)
+        result = work()
     except RoomtoneError as error:
         result = error
     answer.write_bytes(pickle.dumps(result))
@@ -71,6 +80,8 @@ def _answer() -> None:
 if __name__ == "__main__":
     try:
         _answer()
+    except MemoryError:
+        sys.exit(errno.ENOMEM)
     except OSError as failure:
         if not is_disk_full(failure):
             raise

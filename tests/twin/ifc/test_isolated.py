@@ -1,10 +1,13 @@
+from functools import partial
+
 import pytest
 
 from tests.support.ifc import IfcBuilder, write_small_office
 from twin.errors import BadInput, TooLarge
 from twin.ifc import isolated
-from twin.ifc.isolated import read_ifc_isolated
+from twin.ifc.isolated import read_ifc_isolated, run_isolated
 from twin.ifc.reader import read_ifc
+from twin.ifc.stored import work_on_models
 
 
 def test_it_gives_what_reading_in_process_gives(tmp_path):
@@ -29,3 +32,10 @@ def test_a_read_that_outlasts_the_limit_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(isolated, "MAX_READ_MINUTES", 0)
     with pytest.raises(TooLarge, match="took over"):
         read_ifc_isolated([write_small_office(tmp_path / "office.ifc")])
+    with pytest.raises(TooLarge, match=r"office\.ifc took over"):
+        work_on_models(list, [("office.ifc", (tmp_path / "office.ifc").read_bytes())])
+
+
+def test_memory_that_the_system_refuses_is_named_as_the_cause():
+    with pytest.raises(TooLarge, match=r"huge\.ifc was stopped, most likely for lack of memory"):
+        run_isolated(partial(bytes, 2**60), ["huge.ifc"])
