@@ -1,5 +1,6 @@
 """Gathers one model's walls, slabs, doors, windows and stairs, each with its shape."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -204,7 +205,7 @@ class _Reader:
         return Opening("window", footprint, body.bottom_m, body.top_m, glazed=True)
 
     def _loose(self, filling: Entity) -> bool:
-        body = self._body(filling) or next((body for _, body in self._pieces(filling)), None)
+        body = next((body for _, body in self._pieces(filling)), None)
         if body and filling.is_a("IfcWindow") and not body.is_upright:
             # A dome has thousands of faces, and its outline is convex anyway.
             self._skylight(body, body.hull)
@@ -253,10 +254,9 @@ class _Reader:
         return bool(bodies)
 
     def _transport(self, entity: Entity) -> None:
-        words = f"{kind_of(entity)} {text(entity, 'Name')} {text(entity, 'ObjectType')}".upper().replace(
-            "_", " "
-        )
-        kind = next((_TRANSPORT[word] for word in words.split() if word in _TRANSPORT), None)
+        """Told by its name only where its type does not say, so that a "scissor lift" carries nobody."""
+        called = kind_of(entity) or f"{text(entity, 'Name')} {text(entity, 'ObjectType')}".upper()
+        kind = next((_TRANSPORT[word] for word in re.findall("[A-Z]+", called) if word in _TRANSPORT), None)
         if kind is None:
             return
         self._found.counts[f"{kind}s"] += 1

@@ -32,15 +32,22 @@ def first_linked(entity: Entity | None, attribute: str, kind: str) -> Entity | N
     return next(iter(linked(entity, attribute, kind)), None)
 
 
+def with_its_types(product: Entity) -> list[Entity]:
+    """The product comes first, since what it states overrules its type."""
+    return [product] + [
+        each
+        for inverse in ("IsTypedBy", "IsDefinedBy")
+        for relation in linked(product, inverse, "IfcRelDefinesByType")
+        for each in linked(relation, "RelatingType", "IfcTypeObject")
+    ]
+
+
 def kind_of(product: Entity) -> str:
     """Its predefined type in capitals, from itself or else its type, under any schema's name for it."""
-    relations = [
-        *linked(product, "IsTypedBy", "IfcRelDefinesByType"),
-        *linked(product, "IsDefinedBy", "IfcRelDefinesByType"),
-    ]
-    types = [each for relation in relations for each in linked(relation, "RelatingType", "IfcTypeObject")]
     kinds = (
-        text(each, name).upper() for each in (product, *types) for name in ("PredefinedType", "OperationType")
+        text(each, name).upper()
+        for each in with_its_types(product)
+        for name in ("PredefinedType", "OperationType")
     )
     return next((kind for kind in kinds if kind not in ("", "NOTDEFINED", "USERDEFINED")), "")
 

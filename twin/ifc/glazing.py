@@ -2,13 +2,14 @@
 
 import re
 
-from twin.ifc.entities import Entity, first_linked, linked, number, records, references, text
+from twin.ifc.entities import Entity, first_linked, linked, number, records, references, text, with_its_types
 
 _GLASS = re.compile(r"glas|glaz|verre|vitr|vidri|vidro|vetro|szkło|стекл|玻璃|ガラス", re.IGNORECASE)
-# Insulation, plastics and tiles that have glass in their names.
+# Insulation, plastics, tiles and enamel that have glass in their names.
 _NOT_CLEAR = re.compile(
-    r"fib(er|re)|fase?r|vezel|wool|wol\b|wolle|laine|lana|foam|schaum|cellular|insul|reinforc|mesh|gewebe"
-    r"|douglas|glazed (tile|brick|ceramic)|spandrel|opaque|вата|волок",
+    r"fib(er|re)|fase?r|vezel|wool|wol\b|wolle|laine|\blana|foam|schaum|cellular|reinforc|mesh|gewebe"
+    r"|insul(?!at(ed|ing).(glas|glaz))|douglas|glasroc|\btile|unglazed|glazed (brick|ceramic)|vitreous|vitrifi"
+    r"|enamel|spandrel|opaque|вата|волок",
     re.IGNORECASE,
 )
 _MIN_TRANSPARENCY = 0.3
@@ -23,13 +24,7 @@ class Glazing:
 
     def of(self, product: Entity) -> frozenset[bool]:
         """Holds True if some of it is glass, and False if some is not. Empty where the file does not say."""
-        types = [
-            each
-            for inverse in ("IsTypedBy", "IsDefinedBy")
-            for relation in linked(product, inverse, "IfcRelDefinesByType")
-            for each in linked(relation, "RelatingType", "IfcTypeObject")
-        ]
-        by_material = next(filter(None, map(self._by_material, (product, *types))), frozenset())
+        by_material = next(filter(None, map(self._by_material, with_its_types(product))), frozenset())
         shape = first_linked(product, "Representation", "IfcProductRepresentation")
         by_style = self._any_of(linked(shape, "Representations", "IfcShapeRepresentation"), 0)
         # An opaque colour says little, since many exporters drop transparency.

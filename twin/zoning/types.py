@@ -12,15 +12,16 @@ from twin.errors import BadInput
 _WORDS = {
     "toilet": (
         r"toilet|\bwc\b|\brr\b|rest ?room|wash ?room|lavator|bath|shower|\bbad\b|badezimmer|dusch|"
-        r"douche|sanita|aseo|\bbano|санузел|туалет|ванн|卫生间|厕所|洗手间"
+        r"douche|sanita|\baseo|\bbano|санузел|туалет|ванн|卫生间|厕所|洗手间"
     ),
     "stair": (
-        r"stair|\belev(ator)?\b|\blift\b|escalator|trepp|aufzug|escalier|ascenseur|escalera|\btrap\b|"
+        r"(?<!up)(?<!down)stair|\belev(ator)?\b|\blift\b|escalator|trepp|aufzug|escalier|ascenseur|escalera|\btrap\b|"
         r"лестни|лифт|楼梯|电梯"
     ),
     "plant": (
-        r"\bplant|equipment room|\bups\b|\bmech|\belec|boiler|chiller|\bpump|switch ?(room|gear)|substation|\bserver|"
-        r"\bcomms?\b|\btele\b|riser|shaft|\bfan\b|ventilation|signalling|utility|techni|heiz|"
+        r"\bplant(?!a|er)|equipment room|\bups\b|\bmech|\belec(?!tronic)|boiler|chiller|\bpump|"
+        r"switch ?(room|gear)|substation|\bserver(?!y)|"
+        r"\bcomms?\b|\btele\b|riser|shaft|\bfan\b|ventilation|signalling|utility|techni(?!cian)|heiz|"
         r"hausanschluss|meterkast|котельн|机房|设备"
     ),
     "storage": (
@@ -41,16 +42,16 @@ _WORDS = {
         r"entrance|\bentry\b|vestibule|\bvest\b|porch|eingang|windfang|entree|entrada|тамбур|прихож|入口"
     ),
     "shop": (
-        r"shop|\bstore\b|retail|kiosk|\bcafe|coffee|baker|\bbar\b|restaurant|pharmac|florist|newsagent|"
-        r"market|\bladen\b|winkel|boutique|tienda|магазин|商店|店铺"
+        r"(?<!work)shop|\bstore\b|retail|kiosk|\bcafe|coffee|baker|\bbar\b|restaurant|pharmac|florist|newsagent|"
+        r"market(?!ing)|\bladen\b|winkel|boutique|tienda|магазин|商店|店铺"
     ),
     "meeting": (
         r"meeting|\bteam r(oo)?m|\bconf(erence)?\b|seminar|class ?room|lecture|training|besprech|vergader|reunion|"
         r"переговор|会议"
     ),
     "office": (
-        r"office|\bofcr?\b|\boff\b|work ?(room|station)|\blab(or|oratory|oratories)?\b|\bstudy\b|control room|"
-        r"\badmin|bue?ro\b|kantoor|bureau|oficina|despacho|кабинет|офис|办公"
+        r"office|\bofcr?\b|(?<!drop.)\boff\b|work ?(room|station)|\blab(or|oratory|oratories)?\b|\bstudy\b|"
+        r"control room|\badmin|bue?ro\b|kantoor|bureau|oficina|despacho|кабинет|офис|办公"
     ),
     "living": (
         r"living|bed ?room|lounge|dining|kitchen|\bbreak\b|staff room|wohn|schlaf|kinder|kue?che|"
@@ -59,7 +60,12 @@ _WORDS = {
 }
 # These say where a room is, and so what it is only when nothing else does: a "cellar corridor" stores nothing.
 _STORING_PLACES = r"attic|\bloft\b|cellar|garage|keller|dachboden|гараж"
-_PATTERNS = [(kind, re.compile(words)) for kind, words in (*_WORDS.items(), ("storage", _STORING_PLACES))]
+# The words before it only say whose it is: a "platform supervisor's office" is no platform.
+_AN_OFFICE = r"\boffices?\W*$"
+_PATTERNS = [
+    (kind, re.compile(words))
+    for kind, words in (("office", _AN_OFFICE), *_WORDS.items(), ("storage", _STORING_PLACES))
+]
 
 ZONE_TYPES = (*_WORDS, "other")
 

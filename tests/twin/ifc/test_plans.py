@@ -17,7 +17,14 @@ def inner_links(building):
 
 
 @pytest.mark.parametrize(
-    ("material", "is_glass"), [("Glass", True), ("Fiberglass Batt", False), (None, False)]
+    ("material", "is_glass"),
+    [
+        *((name, True) for name in ("Glass", "Insulated glass", "Insulating glazing unit", "Planar glass")),
+        *(
+            (name, False)
+            for name in ("Fiberglass Batt", "Glass insulation", "Vitreous enamel", "Tile, glazed", None)
+        ),
+    ],
 )
 def test_glass_is_told_from_solid_and_both_block_walking(read, material, is_glass):
     building = read(two_rooms(material)[0]).building

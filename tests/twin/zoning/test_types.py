@@ -25,6 +25,17 @@ from twin.zoning.types import infer_type
         ("Коридор", "corridor"),
         ("1号站台", "platform"),
         ("Barn", "other"),
+        ("Upstairs bedroom", "living"),
+        ("Backstairs", "stair"),
+        ("Marketing", "other"),
+        ("Workshop", "other"),
+        ("Bookshop", "shop"),
+        ("Electronics shop", "shop"),
+        ("Servery", "other"),
+        ("Oficina planta 2", "office"),
+        ("Drop-off", "other"),
+        ("Platform supervisor's office 2", "office"),
+        ("Office corridor", "corridor"),
     ],
 )
 def test_a_name_tells_the_type(name, kind):
