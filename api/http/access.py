@@ -78,6 +78,8 @@ _TIME = "ISO 8601 or `now`; without an offset, the building's local time."
 
 ZoneKey = Annotated[str, Path(description="Its id, GlobalId or unique name.", examples=["1000012"])]
 StoreyKey = Annotated[str, Path(description="Its name or GlobalId.", examples=["B2 Platforms"])]
+OneZone = Annotated[str | None, Query(description="Only this zone, by id, GlobalId or unique name.")]
+OneStorey = Annotated[str | None, Query(description="Only this storey, by name or GlobalId.")]
 At = Annotated[str | None, Query(description=_TIME, examples=["2026-03-02T08:30:00+08:00"])]
 From = Annotated[
     str | None,

@@ -12,7 +12,8 @@ from fastapi.staticfiles import StaticFiles
 
 from api.analysis_job import STAGES
 from api.http.access import ReadKey, Store
-from api.http.gate import MAX_BODY_MB, Gate
+from api.http.gate import Gate
+from api.http.limits import MAX_BODY_MB, new_queues
 from api.http.problems import MEDIA_TYPE, Problem, explain_failures
 from api.http.routes import (
     alerts,
@@ -96,6 +97,7 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.database, app.state.is_stopping = database, is_stopping
+    app.state.max_upload_mb, app.state.queues = settings.max_upload_mb, new_queues()
     explain_failures(app)
     for module in (
         buildings,
@@ -148,7 +150,6 @@ def create_app(
         database=database,
         sign_in_key=sign_in_key,
         open_paths={f"{_PREFIX}/health", f"{_PREFIX}/openapi.json"},
-        max_upload_mb=settings.max_upload_mb,
     )
     app.add_middleware(GZipMiddleware, minimum_size=4096, compresslevel=1)
     app.add_middleware(

@@ -2,14 +2,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from api.http.access import Cursor, Limit, ManageSite, ReadSite, Store
+from api.http.access import Cursor, Limit, ManageSite, OneZone, ReadSite, Store
+from api.http.limits import LimitedRoute
 from api.operations import destinations
 from api.operations.alerts import records, rules
 from api.operations.answers import Page, page_of
 from api.operations.destination_settings import DestinationChange
 from twin.store.alerts import Which
 
-router = APIRouter(prefix="/buildings/{building}", tags=["Alerts"])
+router = APIRouter(prefix="/buildings/{building}", tags=["Alerts"], route_class=LimitedRoute)
 
 
 @router.get("/alerts")
@@ -17,7 +18,7 @@ def list_alerts(
     database: Store,
     site: ReadSite,
     state: Annotated[Which, Query(description="`open` includes those that are acknowledged.")] = "open",
-    zone: Annotated[str | None, Query(description="Its id, GlobalId or unique name.")] = None,
+    zone: OneZone = None,
     cursor: Cursor = None,
     limit: Limit = 1000,
 ) -> Page[records.Alert]:

@@ -4,6 +4,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Form, HTTPException, Query, Response, UploadFile
 
 from api.http.access import At, Cursor, Limit, ManageKey, ManageSite, ReadKey, ReadSite, Store, StoreyKey
+from api.http.limits import LimitedRoute
 from api.http.uploads import saved
 from api.operations import buildings, choices, edits, heatmaps, imports, zones
 from api.operations.answers import Page, page_of
@@ -11,7 +12,7 @@ from api.operations.buildings import BuildingChange, BuildingInfo
 from api.operations.imports import ImportResult
 from twin.errors import NotFound
 
-router = APIRouter(tags=["Buildings"])
+router = APIRouter(tags=["Buildings"], route_class=LimitedRoute)
 
 Yes = Annotated[bool, Form(description="Confirms a revision that removes zones.")]
 DryRun = Annotated[bool, Form(description="Preview the result, and store nothing.")]

@@ -4,6 +4,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException, Response, UploadFile
 
 from api.http.access import ManageKey, Store
+from api.http.limits import LimitedRoute
 from api.http.replies import JOB_REPLY, as_accepted
 from api.http.uploads import saved
 from api.operations.job_kinds import submit_comparison
@@ -11,7 +12,7 @@ from api.operations.whatif.designs_results import CompareOptions
 from inference.scenarios.scenario import parse_entry
 from twin.errors import BadInput
 
-router = APIRouter(tags=["What-if"])
+router = APIRouter(tags=["What-if"], route_class=LimitedRoute)
 
 Options = Annotated[
     str,

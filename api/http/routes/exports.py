@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Path, Query, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
 from api.exports.geojson import ZoneFeatures
-from api.http.access import At, From, ManageSite, ReadKey, ReadSite, Store, To
+from api.http.access import At, From, ManageSite, OneStorey, OneZone, ReadKey, ReadSite, Store, To
 from api.http.routes.stress import GeoJSONResponse
 from api.operations import exports
 from twin.store.buildings import Site
@@ -21,8 +21,8 @@ def _choice(
     at: At = None,
     start: From = None,
     end: To = None,
-    storey: Annotated[str | None, Query(description="Only this storey, by name or GlobalId.")] = None,
-    zone: Annotated[str | None, Query(description="Only this zone, by id, GlobalId or unique name.")] = None,
+    storey: OneStorey = None,
+    zone: OneZone = None,
     step: Annotated[
         str | None, Query(description="Of a table's rows; by default 1h.", examples=["15m"])
     ] = None,

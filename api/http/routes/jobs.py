@@ -1,6 +1,7 @@
 from fastapi import APIRouter, Response
 
 from api.http.access import Cursor, Limit, ManageKey, ReadKey, Store
+from api.http.limits import LimitedRoute
 from api.http.replies import HTML_REPLY, as_document
 from api.operations import jobs
 from api.operations.answers import Page
@@ -9,7 +10,7 @@ from api.operations.whatif.advice_results import Advice
 from api.operations.whatif.designs_results import Comparison
 from api.operations.whatif.results import WhatIf
 
-router = APIRouter(prefix="/jobs", tags=["Jobs"])
+router = APIRouter(prefix="/jobs", tags=["Jobs"], route_class=LimitedRoute)
 
 
 @router.get("")

@@ -4,10 +4,11 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from api.http.access import Cursor, Limit, ManageKey, Store
+from api.http.limits import LimitedRoute
 from api.operations import keys
 from api.operations.answers import Change, Page, page_of
 
-router = APIRouter(prefix="/keys", tags=["Keys"])
+router = APIRouter(prefix="/keys", tags=["Keys"], route_class=LimitedRoute)
 
 
 class KeyRequest(Change):

@@ -1,10 +1,11 @@
 from fastapi import APIRouter, HTTPException, UploadFile
 
 from api.http.access import ManageKey, ManageSite, ReadKey, ReadSite, Store
+from api.http.limits import LimitedRoute
 from api.operations import models
 from api.operations.answers import Page
 
-router = APIRouter(tags=["Models"])
+router = APIRouter(tags=["Models"], route_class=LimitedRoute)
 
 
 @router.get("/models")

@@ -1,14 +1,10 @@
-from typing import Annotated
+from fastapi import APIRouter
 
-from fastapi import APIRouter, Query
-
-from api.http.access import From, Limit, ReadSite, Store, To
+from api.http.access import From, Limit, OneStorey, OneZone, ReadSite, Store, To
 from api.operations import episodes, week
 from twin.times import parse_period
 
 router = APIRouter(prefix="/buildings/{building}", tags=["Stress"])
-
-OneZone = Annotated[str | None, Query(description="Only this zone, by id, GlobalId or unique name.")]
 
 
 @router.get("/episodes")
@@ -31,7 +27,7 @@ def show_week(
     database: Store,
     site: ReadSite,
     zone: OneZone = None,
-    storey: str | None = None,
+    storey: OneStorey = None,
     start: From = None,
     end: To = None,
 ) -> week.Week:

@@ -1,12 +1,13 @@
 from fastapi import APIRouter, Response
 
 from api.http.access import Cursor, Limit, ManageSite, ReadSite, Store
+from api.http.limits import LimitedRoute
 from api.http.replies import HTML_REPLY, JOB_REPLY, as_accepted, as_document
 from api.operations.answers import Page
 from api.operations.reports import kept
 from api.operations.reports.results import Report, ReportInfo, ReportRequest
 
-router = APIRouter(prefix="/buildings/{building}/reports", tags=["Reports"])
+router = APIRouter(prefix="/buildings/{building}/reports", tags=["Reports"], route_class=LimitedRoute)
 
 
 @router.get("")

@@ -1,6 +1,6 @@
 from fastapi import APIRouter
 
-from api.http.access import Cursor, Limit, ReadSite, Store, ZoneKey
+from api.http.access import Cursor, Limit, OneStorey, ReadSite, Store, ZoneKey
 from api.operations.answers import Page, page_of
 from api.operations.restoration import scores
 
@@ -9,7 +9,7 @@ router = APIRouter(tags=["Restoration"])
 
 @router.get("/buildings/{building}/restoration")
 def list_restoration(
-    database: Store, site: ReadSite, storey: str | None = None, cursor: Cursor = None, limit: Limit = 1000
+    database: Store, site: ReadSite, storey: OneStorey = None, cursor: Cursor = None, limit: Limit = 1000
 ) -> Page[scores.ZoneRestoration]:
     """How restorative each zone's geometry is, why, and what to aim for."""
     return page_of(scores.list_restoration(database, site, storey=storey), cursor, limit)

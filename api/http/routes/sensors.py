@@ -3,12 +3,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, UploadFile
 
 from api.http.access import Cursor, Limit, ManageSite, ReadSite, Store
+from api.http.limits import LimitedRoute
 from api.http.uploads import saved
 from api.operations import feeds, sensor_changes, sensors
 from api.operations.answers import Page, page_of
 from ingest.tables.options import DateOrder, ReadOptions
 
-router = APIRouter(prefix="/buildings/{building}", tags=["Sensors"])
+router = APIRouter(prefix="/buildings/{building}", tags=["Sensors"], route_class=LimitedRoute)
 
 
 @router.get("/sensors")

@@ -2,13 +2,24 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response, UploadFile
 
-from api.http.access import At, Cursor, Limit, ManageSite, ReadKey, ReadSite, Store, StoreyKey
+from api.http.access import (
+    At,
+    Cursor,
+    Limit,
+    ManageSite,
+    OneZone,
+    ReadKey,
+    ReadSite,
+    Store,
+    StoreyKey,
+)
+from api.http.limits import LimitedRoute
 from api.operations import analysis, edits, layers, zones
 from api.operations.answers import Page, page_of
 from api.operations.buildings import BuildingInfo
 from twin.metrics import Metrics
 
-router = APIRouter(tags=["Space"])
+router = APIRouter(tags=["Space"], route_class=LimitedRoute)
 
 _STOREY = "/buildings/{building}/storeys/{storey:path}"
 Coordinate = Annotated[float, Query(ge=-1e9, le=1e9, description="In local metres.")]
@@ -55,7 +66,7 @@ def show_seat(database: Store, site: ReadSite, storey: StoreyKey, x: Coordinate,
 
 @router.get("/buildings/{building}/links")
 def list_links(
-    database: Store, site: ReadSite, zone: str | None = None, cursor: Cursor = None, limit: Limit = 1000
+    database: Store, site: ReadSite, zone: OneZone = None, cursor: Cursor = None, limit: Limit = 1000
 ) -> Page[zones.LinkInfo]:
     """The ways between zones, and the entrances."""
     return page_of(zones.list_links(database, site, zone=zone), cursor, limit)

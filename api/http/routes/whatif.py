@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Path, Query, Response
 
 from api.http.access import Cursor, Limit, ManageSite, ReadKey, ReadSite, Store
+from api.http.limits import LimitedRoute, Limits
 from api.http.replies import JOB_REPLY, as_accepted
 from api.operations import jobs
 from api.operations.answers import Page, page_of
@@ -13,11 +14,12 @@ from api.operations.whatif import saved
 from api.operations.whatif.advice import advise
 from api.operations.whatif.advice_results import Advice, AdviceRequest
 from api.operations.whatif.results import WhatIf
-from api.operations.whatif.run import LongRun, OnProgress, give_up_after, run_whatif
+from api.operations.whatif.run import LongRun, give_up_after, run_whatif
 from inference.scenarios.scenario import Scenario
+from twin.progress import OnProgress
 from twin.store.keys import Key
 
-router = APIRouter(prefix="/buildings/{building}", tags=["What-if"])
+router = APIRouter(prefix="/buildings/{building}", tags=["What-if"], route_class=LimitedRoute)
 
 _PROMPT_S = 20
 
@@ -37,6 +39,7 @@ def _answer_or_queue(
 
 
 @router.post("/whatif", response_model=WhatIf, responses=JOB_REPLY)
+@Limits(queue="runs")
 def try_scenario(
     database: Store, site: ReadSite, key: ReadKey, scenario: Scenario, cells: bool = False, job: AsJob = False
 ) -> Any:
@@ -52,6 +55,7 @@ def try_scenario(
 
 
 @router.post("/advice", response_model=Advice, responses=JOB_REPLY)
+@Limits(queue="runs")
 def rank_measures(
     database: Store, site: ReadSite, key: ReadKey, request: AdviceRequest, job: AsJob = False
 ) -> Any:
@@ -73,6 +77,7 @@ def list_scenarios(
 
 
 @router.post("/scenarios", status_code=201)
+@Limits(queue="runs")
 def save_scenario(
     database: Store, site: ManageSite, scenario: Scenario, replace: bool = False
 ) -> saved.SavedScenario:

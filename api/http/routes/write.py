@@ -7,18 +7,19 @@ from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from api.http.access import BucketSite, IngestSite, Store
-from api.http.gate import MAX_BODY_MB
+from api.http.limits import MAX_BODY_MB, LimitedRoute, Limits
 from api.operations import write
 from twin.errors import TooLarge
 
-router = APIRouter(tags=["Sensors"])
-influx_router = APIRouter(prefix="/api/v2", tags=["Sensors"])
+router = APIRouter(tags=["Sensors"], route_class=LimitedRoute)
+influx_router = APIRouter(prefix="/api/v2", tags=["Sensors"], route_class=LimitedRoute)
 
 _LINES = {"type": "string", "examples": ["air,zone=101 temperature=23.5,co2=640i 1772409600000000000"]}
 _REFUSED = {"description": "How many lines and readings were refused, and one.", "schema": {"type": "string"}}
 
 
 @router.post("/buildings/{building}/readings")
+@Limits(most_values=1_000_000)
 def write_readings(database: Store, site: IngestSite, batch: write.ReadingBatch) -> write.WriteResult:
     """Store up to 100,000 rows and 500,000 readings. The good ones are kept, and the reply names the others."""
     return write.write_rows(database, site, batch)

@@ -2,18 +2,19 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from api.http.access import Cursor, From, Limit, ManageSite, ReadSite, Store, To, ZoneKey
+from api.http.access import Cursor, From, Limit, ManageSite, OneStorey, ReadSite, Store, To, ZoneKey
+from api.http.limits import LimitedRoute
 from api.operations import edits, readings, stress, zones
 from api.operations.answers import Page, page_of
 from twin.channels import CHANNELS
 from twin.times import parse_period
 
-router = APIRouter(prefix="/buildings/{building}/zones", tags=["Zones"])
+router = APIRouter(prefix="/buildings/{building}/zones", tags=["Zones"], route_class=LimitedRoute)
 
 
 @router.get("")
 def list_zones(
-    database: Store, site: ReadSite, storey: str | None = None, cursor: Cursor = None, limit: Limit = 1000
+    database: Store, site: ReadSite, storey: OneStorey = None, cursor: Cursor = None, limit: Limit = 1000
 ) -> Page[zones.ZoneInfo]:
     return page_of(zones.list_zones(database, site, storey=storey), cursor, limit)
 

@@ -12,7 +12,6 @@ import httpx2
 import openpyxl
 import pytest
 
-from api.http.gate import UPLOADS
 from tests.support.ifc import write_small_office
 from tests.support.services import Service, free_port, wait_until_healthy
 from tests.support.store import add_building, feed, score, steady
@@ -110,11 +109,14 @@ def test_an_oversized_upload_is_refused(client):
 
 
 def test_only_routes_that_take_files_have_the_limit_of_an_upload(client):
-    assert client.post("/api/v2/write", files={"file": bytes(17 << 20)}).status_code == 413
     for path, methods in client.get("/api/v1/openapi.json").json()["paths"].items():
-        for operation in methods.values():
+        for method, operation in methods.items():
             if content := operation.get("requestBody", {}).get("content"):
-                assert path.endswith(UPLOADS) == ("multipart/form-data" in content), path
+                # A zone or building may well be named like a route that takes files.
+                reply = client.request(
+                    method, re.sub(r"{\w+}", "ifc", path), files={"other": bytes(17 << 20)}
+                )
+                assert (reply.status_code == 413) != ("multipart/form-data" in content), path
 
 
 def test_every_json_route_refuses_deep_json(client):
