@@ -3,10 +3,12 @@
 from typing import Any
 
 from api.operations.stress import ZoneLatest, read_latest
+from api.operations.zones import ZoneName
 from api.sending.target import Target
 from inference.alerts.actions import choose_driver
 from twin import times
-from twin.store import alerts
+from twin.building import Zone
+from twin.store import alerts, geometry
 from twin.store.buildings import Site
 from twin.store.database import Transaction
 
@@ -32,8 +34,13 @@ def lifetime_s(target: Target) -> int:
 def read_current_values(transaction: Transaction, site: Site, target: Target) -> list[dict[str, Any]]:
     """A zone whose last value has expired has `live` false, and None for every number."""
     alerted, now_ms = alerts.read_alerted_zones(transaction, site), times.now() // 1000
+    named = set(map(int, target.zones))
+    zones: list[ZoneName | Zone] = [*read_latest(transaction, site, only=named or None)]
+    # A receiver keeps the last value of a zone that has been split or removed, unless it is told.
+    if gone := named - {zone.id for zone in zones}:
+        zones += [zone for zone in geometry.read_zone_directory(transaction, site).zones if zone.id in gone]
     rows = []
-    for zone in read_latest(transaction, site, only=set(map(int, target.zones)) or None):
+    for zone in zones:
         row = {
             "id": target.zones.get(str(zone.id)) or str(zone.id),
             "zone_id": zone.id,

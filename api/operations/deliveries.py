@@ -22,15 +22,13 @@ def write_event(site: Site, event: str, data: dict[str, Any], now: int) -> str:
 
 def announce(
     transaction: Transaction, site: Site, topic: str, events: Sequence[tuple[str, dict[str, Any]]], now: int
-) -> int:
-    """Gives the number of destinations that will get them."""
+) -> None:
     written = [(event, write_event(site, event, data, now)) for event, data in events]
-    return outbox.add_messages(transaction, site, topic, written, now=now, give_up_at=now + KEEP_TRYING)
+    outbox.add_messages(transaction, site, topic, written, now=now, give_up_at=now + KEEP_TRYING)
 
 
 def announce_report(
     transaction: Transaction, site: Site, *, report_id: int, subject: str, summary: str, filename: str
-) -> int:
-    """Gives the number of destinations that will get it."""
+) -> None:
     data = {"report_id": report_id, "subject": subject, "summary": summary, "filename": filename}
-    return announce(transaction, site, "reports", [(REPORT_EVENT, data)], times.now())
+    announce(transaction, site, "reports", [(REPORT_EVENT, data)], times.now())

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from itertools import takewhile
 
+from api.operations.alerts.wording import word_alerts
 from api.operations.current_values import lifetime_s, read_current_values
 from api.operations.deliveries import REPORT_EVENT, write_event
 from api.sending import broker, mail, web
@@ -43,7 +44,7 @@ def send_batch(
         whole = html and json.dumps(event | {"data": data | {"html": html.decode()}}, ensure_ascii=False)
         web.send_webhook(target, first.key, whole or first.payload)
     elif html is None:
-        subject, text = mail.word_alerts([json.loads(message.payload) for message in batch])
+        subject, text = word_alerts([json.loads(message.payload) for message in batch])
         # A retry that has gathered more alerts is another mail, which must not be dropped as a repeat.
         return mail.send_mail(target, batch[-1].key, subject, text, simulated=data["simulated"])
     else:
@@ -74,10 +75,8 @@ def send_values(database: Database, site: Site, destination: Destination) -> Non
 
 def send_test(database: Database, site: Site, destination: Destination) -> str | None:
     """Gives a warning, if there is one."""
-    target, payload = (
-        Target(**destination.settings),
-        write_event(site, "test", {"text": _TEST_TEXT}, times.now()),
-    )
+    target = Target(**destination.settings)
+    payload = write_event(site, "test", {"text": _TEST_TEXT}, times.now())
     match destination.kind:
         case "webhook":
             web.send_webhook(target, outbox.new_key(), payload)

@@ -2,64 +2,21 @@
 
 import ipaddress
 import smtplib
-from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
-from datetime import datetime
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate
-from typing import Any
 
 from api.sending.target import TIMEOUT_S, Rejected, Target, Undelivered
 
-_DRIVER_NAMES = {"voc": "VOC", "pm25": "PM2.5", "co2": "CO₂"}
 
-
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join("".join(character if character.isprintable() else " " for character in text).split())
 
 
 def _as_header(text: str) -> str:
     """The email package decodes whatever looks like an encoded word, line breaks and all."""
-    return _one_line(text).replace("=?", "= ?")
-
-
-def _zone_label(zone: Mapping[str, Any]) -> str:
-    name, long_name = zone["name"], zone["long_name"]
-    return _one_line(f"{name} {long_name}" if long_name and long_name not in name else name)
-
-
-def _tell(event: Mapping[str, Any]) -> str:
-    alert, estimate = event["data"], event["data"]["estimate"]
-
-    def local(text: str) -> str:
-        return f"{datetime.fromisoformat(text):%a %d %b %Y, %H:%M}"
-
-    why = f" ({alert['cleared_because']})" if alert["cleared_because"] else ""
-    lines = [
-        f"{_zone_label(alert['zone'])}, {_one_line(alert['zone']['storey'])}",
-        f"Alert {alert['id']} {event['type'].removeprefix('alert.')}{why} on {local(event['timestamp'])}.",
-        f"Rule: {alert['rule']}, at {alert['threshold']:g} or more from {local(alert['started_at'])}.",
-        f"Stress when it opened: {estimate['stress']:.0f} (interval {estimate['stress_low']:.0f} to "
-        f"{estimate['stress_high']:.0f}). Peak: {alert['peak']:.0f}.",
-        f"Driver: {_DRIVER_NAMES.get(alert['driver'], alert['driver'])}.",
-        not alert["cleared_at"] and f"Try: {alert['action']}",
-        alert["note"] and f"Note: {alert['note']}",
-        f"Predicted by {estimate['model']}. Evidence: {estimate['evidence']}.",
-    ]
-    return "\n".join(line for line in lines if line)
-
-
-def word_alerts(events: Sequence[Mapping[str, Any]]) -> tuple[str, str]:
-    """The subject and text of one mail for them all."""
-    first = events[0]["data"]
-    verbs = [event["type"].removeprefix("alert.") for event in events]
-    news = (
-        f"alert {verbs[0]} in {_zone_label(first['zone'])}"
-        if len(events) == 1
-        else "alerts: " + ", ".join(f"{verbs.count(verb)} {verb}" for verb in dict.fromkeys(verbs))
-    )
-    return f"{first['building']}, stress {news}", "\n\n".join(map(_tell, events))
+    return one_line(text).replace("=?", "= ?")
 
 
 def send_mail(

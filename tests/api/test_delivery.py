@@ -11,7 +11,7 @@ from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv311
 from standardwebhooks import Webhook
 
 from api.delivery_job import Courier
-from api.operations import deliveries, destinations
+from api.operations import deliveries, destinations, edits
 from api.operations.destination_settings import DestinationChange
 from api.sending import broker as mqtt
 from api.sending.target import Target, checked_url
@@ -258,6 +258,27 @@ def test_values_are_pushed_flat_at_intervals_and_never_once_expired(store, monke
     assert without["id"] == str(silent) and not without["live"] and "stress" not in without
     assert expired["alert"] and not expired["live"] and "stress" not in expired
     assert keyed["hall.live"] is False
+
+
+def test_a_named_zone_that_is_split_is_pushed_as_not_live(store):
+    site, (zone, _) = add_building(store)
+    raise_alerts(store, site, [zone])
+    with web_receiver() as receiver:
+        add(store, site, receiver.url, kind="push", layout="keys", zones={"A": "hall"})
+        edits.split(store, site, "A", edits.ZoneSplit(parts=2))
+        deliver(store)
+    pushed = json.loads(receiver.requests[0].body)
+    assert pushed["hall.live"] is False and "hall.stress" not in pushed
+
+
+def test_mail_names_a_zone_as_everything_else_does(store):
+    site, (zone, _) = add_building(store, names=("1", "2"))
+    edits.change_zones(store, site, ["1"], edits.ZoneChange(long_name="Platform 1"))
+    with mail_receiver() as receiver:
+        add(store, site, receiver.url, **MAIL)
+        raise_alerts(store, site, [zone])
+        deliver(store)
+    assert receiver.mails[0]["Subject"].endswith("alert opened in Platform 1")
 
 
 def listen(broker, topic, action=lambda: None):

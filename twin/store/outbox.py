@@ -44,8 +44,8 @@ def add_messages(
     *,
     now: int,
     give_up_at: int,
-) -> int:
-    """Each event and payload, for every destination that takes the topic. Gives the number of those."""
+) -> None:
+    """Each event and payload, for every destination that takes the topic."""
     destinations.lock_destinations(transaction, site, shared=True)
     takers = [each.id for each in destinations.list_destinations(transaction, site) if topic in each.sends]
     fresh = {"state": "waiting", "attempts": 0, "created_at": now, "give_up_at": give_up_at}
@@ -56,7 +56,6 @@ def add_messages(
     ]
     if rows:
         transaction.execute(insert(outbox), rows)
-    return len(takers)
 
 
 def _in_state(destination_id: int, state: State) -> Any:
