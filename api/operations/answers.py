@@ -1,6 +1,7 @@
 """What all answers share."""
 
 from collections.abc import Callable, Iterator, Sequence
+from math import isfinite
 from typing import Any, Generic, TypeVar
 
 from numpy.typing import NDArray
@@ -43,6 +44,13 @@ def page_of(items: Sequence[Item], cursor: int | None, limit: int) -> Page[Item]
     )
 
 
+def page_by_id(found: Sequence[Any], limit: int, describe: Callable[[Any], Item]) -> Page[Item]:
+    """From up to `limit` + 1 stored rows, the newest first. The cursor is the last one's id."""
+    return Page(
+        items=list(map(describe, found[:limit])), next=found[limit - 1].id if len(found) > limit else None
+    )
+
+
 def all_pages(read: Callable[[int | None], Page[Item]]) -> Iterator[Item]:
     page = read(None)
     yield from page.items
@@ -52,10 +60,9 @@ def all_pages(read: Callable[[int | None], Page[Item]]) -> Iterator[Item]:
 
 
 def as_list(values: NDArray[Any], digits: int) -> list[float | None]:
-    """Rounded, with None for NaN."""
-    return [
-        None if value != value else value for value in (values.astype(float).round(digits) + 0.0).tolist()
-    ]
+    """Rounded, with None for what is not finite."""
+    rounded = (values.astype(float).round(digits) + 0.0).tolist()
+    return [value if isfinite(value) else None for value in rounded]
 
 
 def checked_name(text: str, what: str) -> str:

@@ -2,10 +2,11 @@
 
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 
 from pydantic import AwareDatetime, Field
 
-from api.operations.answers import Answer, Page, checked_name
+from api.operations.answers import Answer, Page, checked_name, page_by_id
 from api.operations.deliveries import KEEP_TRYING
 from api.operations.destination_settings import DestinationChange, check_destination
 from api.sending.target import Target, Undelivered
@@ -149,15 +150,9 @@ def list_messages(
     with database.read() as transaction:
         destination = destinations.find_destination(transaction, site, name)
         found = outbox.list_messages(transaction, destination.id, before=cursor or None, limit=limit + 1)
-    items = [
-        MessageInfo.model_validate(
-            message._asdict()
-            | {
-                "id": message.key,
-                "created_at": _local(site, message.created_at),
-                "ended_at": _local(site, message.ended_at),
-            }
-        )
-        for message in found[:limit]
-    ]
-    return Page(items=items, next=found[limit - 1].id if len(found) > limit else None)
+    return page_by_id(found, limit, partial(_describe_message, site))
+
+
+def _describe_message(site: Site, message: outbox.Message) -> MessageInfo:
+    moments = {"created_at": _local(site, message.created_at), "ended_at": _local(site, message.ended_at)}
+    return MessageInfo.model_validate(message._asdict() | moments | {"id": message.key})

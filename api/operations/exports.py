@@ -1,6 +1,6 @@
 """Files for other twins and tools, keyed by GlobalId."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, get_args
@@ -17,6 +17,7 @@ from inference.summaries.periods import read_zone_totals, whole_minutes
 from twin import times
 from twin.building import Building, Zone
 from twin.errors import BadInput, NotFound
+from twin.progress import OnProgress
 from twin.store import geometry, predictions
 from twin.store.buildings import Site
 from twin.store.database import Database, Transaction
@@ -72,7 +73,7 @@ def export(
     site: Site,
     kind: Format,
     choice: Choice,
-    on_progress: Callable[[float], object] = lambda _: None,
+    on_progress: OnProgress = lambda _: None,
 ) -> Export:
     period = parse_moment(choice.at, choice.start, choice.end, site.timezone)
     if kind in ("csv", "parquet"):
@@ -190,7 +191,7 @@ def _export_table(
     kind: Format,
     choice: Choice,
     period: Period,
-    on_progress: Callable[[float], object],
+    on_progress: OnProgress,
 ) -> Export:
     from api.exports.tables import as_csv, as_parquet
     from api.operations import exports_tables as rows

@@ -1,7 +1,7 @@
 """Loading sensor files, and taking a load back."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from ingest.tables.options import ReadOptions
 from ingest.tables.report import ColumnUse, LeftOut, Rejected
 from twin import times
 from twin.errors import BadInput
+from twin.progress import OnProgress
 from twin.store import geometry, loads, sensors, series
 from twin.store.buildings import Site
 from twin.store.database import Database
@@ -76,7 +77,7 @@ def load_file(
     *,
     name: str,
     dry_run: bool = False,
-    on_progress: Callable[[float], object] = lambda _: None,
+    on_progress: OnProgress = lambda _: None,
 ) -> LoadResult:
     from ingest.tables.reader import SensorFile
 

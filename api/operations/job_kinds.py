@@ -17,9 +17,10 @@ from api.operations.whatif.advice import advise
 from api.operations.whatif.advice_results import AdviceRequest
 from api.operations.whatif.designs import compare_designs
 from api.operations.whatif.designs_results import CompareOptions
-from api.operations.whatif.run import OnProgress, run_whatif
+from api.operations.whatif.run import run_whatif
 from inference.scenarios.entries import Part
 from inference.scenarios.scenario import Scenario
+from twin.progress import OnProgress
 from twin.store.database import Database
 from twin.store.jobs import Claim
 

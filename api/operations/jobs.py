@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from api.operations.answers import Answer, Page
+from api.operations.answers import Answer, Page, page_by_id
 from twin import times
 from twin.errors import Conflict, NotFound
 from twin.store import jobs
@@ -44,8 +44,8 @@ def list_jobs(
 ) -> Page[JobInfo]:
     """The newest first. `only` limits these functions to one building's jobs."""
     with database.read() as transaction:
-        found = jobs.list_jobs(transaction, building_id=only, before=cursor, limit=limit + 1)
-    return Page(items=list(map(_describe, found[:limit])), next=found[-2].id if len(found) > limit else None)
+        found = jobs.list_jobs(transaction, building_id=only, before=cursor or None, limit=limit + 1)
+    return page_by_id(found, limit, _describe)
 
 
 def show_job(database: Database, job_id: int, *, only: int | None = None) -> JobInfo:
@@ -81,9 +81,9 @@ def _find(transaction: Transaction, job_id: int, only: int | None) -> StoredJob:
 
 
 def _describe(job: StoredJob) -> JobInfo:
-    moments = {
-        name: at and times.to_datetime(at)
-        for name in ("created_at", "ended_at")
-        for at in [getattr(job, name)]
+    shown = {
+        "created_at": times.to_datetime(job.created_at),
+        "ended_at": job.ended_at and times.to_datetime(job.ended_at),
+        "progress": round(job.progress, 3),
     }
-    return JobInfo.model_validate(job._asdict() | moments | {"progress": round(job.progress, 3)})
+    return JobInfo.model_validate(job._asdict() | shown)

@@ -126,7 +126,7 @@ def read_storey(
 
 def show_offsets(database: Database, site: Site, storey_key: str, at: str | None) -> CellValues | None:
     cells = read_storey(database, site, storey_key, at)[2]
-    return CellValues(**grid_fields(cells), value=_listed(compute_cell_offsets(cells))) if cells else None
+    return CellValues(**grid_fields(cells), value=as_list(compute_cell_offsets(cells), 3)) if cells else None
 
 
 def show_layer(
@@ -181,7 +181,7 @@ def show_layer(
         highest=highest,
         colours=list(COLOURS.get(name, SEQUENTIAL)),
         zones=values,
-        cells=CellValues(**grid_fields(cells), value=_listed(by_cell))
+        cells=CellValues(**grid_fields(cells), value=as_list(by_cell, 3))
         if cells and by_cell is not None
         else None,
         pending=not is_timed and not analysed and not building.unanalysed,
@@ -192,12 +192,12 @@ def show_layer(
 
 def _estimate(zones: Sequence[Zone], cells: Cells | None) -> tuple[list[ZoneValue], NDArray[Any] | None]:
     prediction = predict_from_geometry(zones)
-    rows = zip(zones, *map(_listed, (prediction.gsr_z, prediction.low, prediction.high)), strict=True)
+    columns = (as_list(each, 3) for each in (prediction.gsr_z, prediction.low, prediction.high))
     values = [
         ZoneValue(**name_fields(zone), value=value, low=low, high=high)
         if zone.footprint is not None and not zone.not_floor
         else ZoneValue(**name_fields(zone), value=None)
-        for zone, value, low, high in rows
+        for zone, value, low, high in zip(zones, *columns, strict=True)
     ]
     if not cells:
         return values, None
@@ -257,10 +257,6 @@ def _range(values: NDArray[Any]) -> tuple[float, float]:
     known = values[np.isfinite(values)]
     lowest, highest = (float(f"{end:.2g}") for end in np.percentile(known, [1, 99])) if len(known) else (0, 1)
     return lowest, highest if highest > lowest else lowest + 1
-
-
-def _listed(values: NDArray[Any]) -> list[float | None]:
-    return as_list(np.where(np.isfinite(values), values, np.nan), 3)
 
 
 def show_seat(database: Database, site: Site, storey_key: str, x: float, y: float) -> Metrics:

@@ -2,7 +2,7 @@
 
 import csv
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from api.operations.answers import as_cell
 from twin.errors import BadInput
+from twin.progress import OnProgress
 from twin.space.results import CELL_METRICS, Cells
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ def analyse_ifc_file(
     storey: str | None,
     grid_m: float | None,
     seat: Point | None,
-    on_progress: Callable[[float], object],
+    on_progress: OnProgress,
 ) -> list[Sheet]:
     """A sheet for the storey named, or for each that has rooms."""
     from twin.ifc.isolated import read_ifc_isolated

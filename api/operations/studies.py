@@ -1,7 +1,6 @@
 """Starting a study, and checking what its walks hold. Nothing here writes to the store."""
 
 import re
-from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from ingest.studies.manifest import MANIFEST
 from ingest.studies.tables import read_aligned, write_aligned
 from ingest.studies.template import TEMPLATE
 from twin.errors import Conflict
+from twin.progress import OnProgress
 from twin.times import to_datetime
 
 PLOTS_FOLDER = "checks"
@@ -57,7 +57,7 @@ def new_study(folder: Path) -> Path:
     return path
 
 
-def check_study(path: Path, *, export: Path | None, on_progress: Callable[[float], object]) -> StudyCheck:
+def check_study(path: Path, *, export: Path | None, on_progress: OnProgress) -> StudyCheck:
     """A walk that cannot be read is reported with the rest. The export needs every walk."""
     if export and export.exists() and export.samefile(path):
         raise Conflict(f"{export} is the table being checked; export to another file.")
@@ -76,9 +76,7 @@ def check_study(path: Path, *, export: Path | None, on_progress: Callable[[float
     )
 
 
-def _check_folder(
-    folder: Path, on_progress: Callable[[float], object]
-) -> tuple[Aligned | None, list[WalkCheck]]:
+def _check_folder(folder: Path, on_progress: OnProgress) -> tuple[Aligned | None, list[WalkCheck]]:
     checks: dict[str, WalkCheck] = {}
     found = read_folder(
         folder,

@@ -1,7 +1,6 @@
 """Training on a study, and scoring a frozen model on one. Results go to files, never to the store."""
 
 import shlex
-from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
@@ -26,6 +25,7 @@ from inference.training.verdict import (
 from ingest.studies.aligned import Aligned, Origin
 from ingest.studies.tables import write_aligned
 from twin.errors import BadInput, NotFound
+from twin.progress import OnProgress
 
 _ALIGNED = "aligned.csv"
 
@@ -74,9 +74,7 @@ def choose_folder(study: Path, output: Path | None, recipe: Recipe, *, export: b
     return folder
 
 
-def train(
-    study: Aligned, recipe: Recipe, folder: Path, *, on_progress: Callable[[float], object]
-) -> tuple[Training, Trial]:
+def train(study: Aligned, recipe: Recipe, folder: Path, *, on_progress: OnProgress) -> tuple[Training, Trial]:
     """Writes the bundles, and names the report."""
     folder.mkdir(parents=True, exist_ok=True)
     trial = run_trial(study, recipe, on_progress=on_progress)

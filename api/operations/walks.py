@@ -27,6 +27,7 @@ from ingest.tables.report import shortened
 from ingest.wearables.cleaning import FLOOR_US
 from twin import times
 from twin.errors import BadInput
+from twin.progress import OnProgress
 
 Source = Literal["measured", "predicted"]
 
@@ -141,7 +142,7 @@ class WalkAnalysis:
     summary: WalkSummary
 
 
-def read_walk(path: Path, name: str | None, *, on_progress: Callable[[float], object]) -> Aligned:
+def read_walk(path: Path, name: str | None, *, on_progress: OnProgress) -> Aligned:
     folder = find_folder(path)
     if folder and name is None:
         # Before every walk's video is decoded.

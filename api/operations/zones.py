@@ -114,9 +114,8 @@ def list_zones(database: Database, site: Site, *, storey: str | None = None) -> 
 
 def show_zone(database: Database, site: Site, key: str) -> ZoneInfo:
     with database.read() as transaction:
-        return describe_zones(geometry.read_building(transaction, site), [find_zone(transaction, site, key)])[
-            0
-        ]
+        building, zone = geometry.read_building(transaction, site), find_zone(transaction, site, key)
+    return describe_zones(building, [zone])[0]
 
 
 def describe_zones(building: Building, zones: list[Zone]) -> list[ZoneInfo]:

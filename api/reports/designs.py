@@ -1,6 +1,5 @@
 """A comparison of two designs, as a page that stands alone."""
 
-import base64
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -18,7 +17,7 @@ from api.pictures.difference import (
 )
 from api.pictures.heatmap import LEGEND as STRESS_LEGEND
 from api.pictures.storey import Legend, Sheet
-from api.reports.page import render_page
+from api.reports.page import embedded, render_page
 from twin.channels import CHANNELS
 
 _RESTORATION = Legend(
@@ -70,7 +69,7 @@ def _draw(comparison: Comparison, plans: StoreyPlans) -> Iterator[tuple[str, str
             footnote=f"An association, not a cause. Model {model}."
             + (" In brackets: the model does not cover such a zone." if sheets[0].extrapolated else ""),
         )
-        yield subject, "data:image/png;base64," + base64.b64encode(picture).decode()
+        yield subject, embedded(picture)
 
 
 def _each(comparison: Comparison, value: Callable[[ComparedZone], float | None]) -> dict[int, float | None]:

@@ -1,6 +1,5 @@
 """A report on a day or a period, as one HTML file."""
 
-import base64
 from collections.abc import Sequence
 
 from api.operations.estimates import EVIDENCE
@@ -22,7 +21,6 @@ def render_report(report: Report, plans: Sequence[StoreyPlans]) -> str:
         report=report,
         plans=plans,
         ticks=_ticks(report),
-        base64=lambda content: base64.b64encode(content).decode(),
         words=phrases,
         scale=scale,
         evidence=EVIDENCE,

@@ -1,6 +1,5 @@
 """A report's heatmaps: each storey over the period, and in its worst hour."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -9,6 +8,7 @@ import numpy as np
 from api.operations.heatmaps import show_heatmap
 from api.pictures.report import BareHeatmap, draw_bare_heatmap
 from twin import times
+from twin.progress import OnProgress
 from twin.store import geometry, patterns
 from twin.store.buildings import Site
 from twin.store.database import Database
@@ -24,9 +24,7 @@ class StoreyPlans:
     """By the start of the hour shown, or None for the whole period."""
 
 
-def draw_plans(
-    database: Database, site: Site, period: Period, on_progress: Callable[[float], object]
-) -> list[StoreyPlans]:
+def draw_plans(database: Database, site: Site, period: Period, on_progress: OnProgress) -> list[StoreyPlans]:
     """From the top storey down. One without data is not drawn."""
     with database.read() as transaction:
         building = geometry.read_building(transaction, site, at=period.end - 1)

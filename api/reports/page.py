@@ -9,6 +9,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+
+def embedded(picture: bytes, kind: str = "png") -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader("api.reports"),
     autoescape=True,
@@ -16,6 +21,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.filters["embedded"] = embedded
 
 
 def render_page(template_name: str, **values: object) -> str:
@@ -26,4 +32,4 @@ def render_page(template_name: str, **values: object) -> str:
 def as_data_uri(figure: "Figure") -> str:
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=150, bbox_inches="tight")
-    return "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
+    return embedded(picture.getvalue())

@@ -1,6 +1,5 @@
 """One walk's report, as a page that stands alone."""
 
-import base64
 import io
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 from PIL import Image
 
 from api.operations.walks import Moment, WalkAnalysis
-from api.reports.page import render_page
+from api.reports.page import embedded, render_page
 from api.reports.walk_plots import INPUT_LABELS, draw_spreads, draw_timeline
 from ingest.studies.aligned import WINDOW_S
 
@@ -51,5 +50,5 @@ def _read_frames(analysis: WalkAnalysis, moments: list[Moment]) -> dict[int, str
         picture, jpeg = Image.fromarray(pixels), io.BytesIO()
         picture.thumbnail(_THUMBNAIL_PX)
         picture.save(jpeg, "JPEG")
-        pictures[frame] = "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
+        pictures[frame] = embedded(jpeg.getvalue(), "jpeg")
     return {second: pictures[frame] for second, frame in zip(shown["elapsed_s"], shown["frame"], strict=True)}

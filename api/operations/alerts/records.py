@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
 from api.operations import deliveries
-from api.operations.answers import Answer, Change, Page
+from api.operations.answers import Answer, Change, Page, page_by_id
 from api.operations.estimates import Estimate
 from api.operations.zones import ZoneName, find_zone
 from twin import times
@@ -90,8 +91,7 @@ def list_alerts(
         found = alerts.list_alerts(
             transaction, site, which, zone_id=zone_id, before=cursor or None, limit=limit + 1
         )
-    items = [describe(site, alert) for alert in found[:limit]]
-    return Page(items=items, next=items[-1].id if len(found) > limit else None)
+    return page_by_id(found, limit, partial(describe, site))
 
 
 def show_alert(database: Database, site: Site, alert_id: int) -> Alert:

@@ -130,6 +130,9 @@ def _follow(
         sensors = had_sensors[at] | find_sharing(heard[at], inputs)
         has_all, lost = follow_sensors(sensors, heard[at])
         lost.update(compress(DRIVERS, missing[at]))
+        if not end[at]:
+            # With no prediction at all, the geometry is only unused.
+            lost.discard("geometry")
         after = alert._replace(
             peak=float(peaks[at]),
             inputs=_write_had(inputs, sensors),

@@ -1,7 +1,6 @@
 """Each zone's open hours past air and comfort guidelines."""
 
 from collections import Counter
-from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +14,7 @@ from inference.scoring.channels import read_channels
 from inference.scoring.timeline import Timeline
 from twin import times
 from twin.building import Building
+from twin.progress import OnProgress
 from twin.spans import spans_of
 from twin.store import geometry
 from twin.times import DAY, SECOND, Period
@@ -22,7 +22,7 @@ from twin.times import DAY, SECOND, Period
 _ZONE_DAYS_A_READ = 12
 
 
-def count_hours_past(scope: Scope, on_progress: Callable[[float], object]) -> list[GuidelineHours]:
+def count_hours_past(scope: Scope, on_progress: OnProgress) -> list[GuidelineHours]:
     period = scope.period
     days = times.step_edges(period, DAY, scope.site.timezone).clip(period.start, period.end).tolist()
     recorded = sorted(find_recorded(scope.database, list(scope.zones), period)[1] & scope.zones.keys())

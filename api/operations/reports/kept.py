@@ -1,15 +1,16 @@
 """Making, listing and fetching kept reports."""
 
 from datetime import date
+from functools import partial
 from typing import Literal
 
 from api.operations import jobs
-from api.operations.answers import Page
+from api.operations.answers import Page, page_by_id
 from api.operations.reports.periods import find_period, name_file, name_period
 from api.operations.reports.results import Report, ReportInfo, ReportRequest
-from api.operations.whatif.run import OnProgress
 from twin import times
 from twin.errors import Conflict, NotFound
+from twin.progress import OnProgress
 from twin.store import reports
 from twin.store.buildings import Site
 from twin.store.database import Database, Transaction
@@ -48,9 +49,8 @@ def keep(
 def list_reports(database: Database, site: Site, cursor: int | None, limit: int = 1000) -> Page[ReportInfo]:
     """The last made first."""
     with database.read() as transaction:
-        found = reports.list_reports(transaction, site, before=cursor, limit=limit + 1)
-    items = [_describe(site, stored) for stored in found[:limit]]
-    return Page(items=items, next=items[-1].id if len(found) > limit else None)
+        found = reports.list_reports(transaction, site, before=cursor or None, limit=limit + 1)
+    return page_by_id(found, limit, partial(_describe, site))
 
 
 def show_report(database: Database, site: Site, report_id: int) -> ReportInfo:

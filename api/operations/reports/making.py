@@ -1,7 +1,5 @@
 """Making a report from what is stored."""
 
-from collections.abc import Callable
-
 from api.operations.episodes import list_episodes
 from api.operations.reports.guidelines import count_hours_past
 from api.operations.reports.periods import name_period
@@ -12,11 +10,11 @@ from api.operations.reports.wording import put_into_words
 from api.operations.reports.zones import read_zone_facts
 from api.operations.whatif.advice import advise
 from api.operations.whatif.advice_results import Advice, AdviceRequest
-from api.operations.whatif.run import OnProgress
 from api.reports.nightly import render_report
 from api.reports.nightly_plans import draw_plans
 from twin import times
 from twin.errors import BadInput, TooLarge
+from twin.progress import OnProgress
 from twin.store import geometry
 from twin.store.buildings import Site
 from twin.store.database import Database
@@ -30,7 +28,7 @@ def compose_report(
 ) -> tuple[Report, str]:
     """Its figures and its HTML. Nothing is stored. `on_progress` may raise to cancel."""
 
-    def stage(first: float, last: float) -> Callable[[float], object]:
+    def stage(first: float, last: float) -> OnProgress:
         return lambda share: on_progress(first + (last - first) * share)
 
     with database.read() as transaction:

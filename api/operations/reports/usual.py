@@ -1,6 +1,6 @@
 """Each zone against its usual for the same weekdays and hours."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from inference.scale import compute_stress
 from inference.summaries.sums import take
 from ingest.stuck import find_stuck
 from twin import times
+from twin.progress import OnProgress
 from twin.spans import Spans, merge_spans, pair_up, spans_of
 from twin.store import predictions
 from twin.store.database import Transaction
@@ -23,7 +24,7 @@ from twin.times import HOUR, WEEK, Instants, Period
 _ROWS_A_READ = 20_000
 
 
-def read_usual(scope: Scope, on_progress: Callable[[float], object]) -> Usual:
+def read_usual(scope: Scope, on_progress: OnProgress) -> Usual:
     period, timezone = scope.period, scope.site.timezone
     edges = times.step_edges(period, HOUR, timezone)
     hours = edges[:-1][(edges[:-1] >= period.start) & (edges[1:] <= period.end)]

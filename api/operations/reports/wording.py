@@ -90,7 +90,9 @@ def _worst(facts: Facts) -> Iterator[str]:
     if facts.events and facts.events.items:
         event = facts.events.items[0]
         until = name_end(facts, event)
-        yield (f"The worst spell was in {event.label}, from {name_moment(facts, event.start)} to {until}.")
+        # Events count all hours, and the headline only open ones.
+        lead = "The" if facts.zones_high else "Outside opening hours, the"
+        yield f"{lead} worst spell was in {event.label}, from {name_moment(facts, event.start)} to {until}."
 
 
 def _against_usual(facts: Facts) -> Iterator[str]:

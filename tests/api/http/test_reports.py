@@ -22,6 +22,8 @@ def test_reports_are_made_as_jobs_and_read_only_through_their_building(connect, 
     write_night(store, find_site(store, "1"), date(2026, 3, 2))
     assert api.get("/buildings/1/reports?limit=1").json()["next"] == 2
     assert api.get("/buildings/1/reports?cursor=2", headers=reader).json() == {"items": [made], "next": None}
+    for path in ("/buildings/1/reports", "/jobs"):
+        assert api.get(f"{path}?cursor=0").json() == api.get(path).json()
     page = api.get("/buildings/1/reports/1/html", headers=reader)
     assert made["summary"] in page.text and "sandbox" in page.headers["Content-Security-Policy"]
     assert api.get("/buildings/1/reports/1/figures").json()["headline"] == made["summary"]

@@ -99,7 +99,7 @@ def test_losing_an_input_or_all_data_never_clears_it(store):
     assert stress_of(store, site, zone)[T0 + 48 * MINUTE].stress < 65
     assert (alert.state, alert.waiting_for) == ("open", ["noise"])
     [alert] = watch(store, site, 300)
-    assert alert.state == "open" and {"noise", "temperature"} <= set(alert.waiting_for)
+    assert (alert.state, alert.waiting_for) == ("open", ["temperature", "noise"])
     measure(store, site, zone, QUIET, 300, 320)
     assert [alert.state for alert in watch(store, site, 310)] == ["cleared"]
 

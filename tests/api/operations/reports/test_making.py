@@ -138,6 +138,16 @@ def test_only_opening_hours_count(store):
     assert [step.high for step in report.steps[8:13]] == [0, 0.5, 1, 0.25, 0]
 
 
+def test_a_spell_while_a_zone_is_closed_does_not_contradict_the_headline(store):
+    site, (zone_id, _) = add_building(store)
+    feed(store, site, shift(zone_id, temperature=32, noise=85) + shift(zone_id, T0 + 6 * HOUR, noise=40))
+    roomtone("zones", "set", "A", "--hours", "Mo-Fr 15:00-17:00")
+    score(store)
+    report, _ = compose_report(store, site, MONDAY)
+    assert "was not high" in report.headline
+    assert report.findings[1].startswith("Outside opening hours, the worst spell was in A, from 08:00")
+
+
 def test_without_predictions_it_claims_nothing(store):
     site, (zone_id, _) = add_building(store, simulated=True)
     report, html = compose_report(store, site, MONDAY)
