@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inference.models.interface import TOO_LITTLE, Conditions, Prediction, Trace
+from inference.models.interface import Conditions, Prediction, Trace
 from inference.scenarios.setting import Replayed, Setting
 from inference.summaries.periods import whole_minutes
 from twin.building import Zone
 from twin.channels import from_additive, to_additive
+from twin.errors import Conflict
 from twin.times import MINUTE, SECOND, Period
 
 _FELT_AT_THRESHOLDS = ("noise", "illuminance")
@@ -40,9 +41,8 @@ def read_visited(
     with_gaps = []
     for zone in zones:
         visit = np.flatnonzero(zone_ids == zone.id) + (at - period.start) // SECOND
-        traces = read[zone.id].traces
-        sensed = setting.model.channels & traces.keys() - set(TOO_LITTLE)
-        if np.logical_and.reduce([np.isnan(traces[name][visit]) for name in sensed]).any():
+        gaps = [np.isnan(trace[visit]) for trace in setting.telling(read[zone.id].traces)]
+        if np.logical_and.reduce(gaps).any():
             with_gaps.append(zone)
     return read | {each.zone.id: each for each in setting.read(with_gaps, period, typical=True)}
 
@@ -78,6 +78,10 @@ def predict_along(
         setting.model.predict(Conditions(traces, count, setting.neutral_temperature))
         for traces in (met, recorded)
     )
+    if not felt.covered.any():
+        raise Conflict(
+            f"The model {setting.model.name} reads no sensor, and a journey has no camera; activate another model."
+        )
     return felt.allowing_for(known).take(slice(lead_in, None))
 
 

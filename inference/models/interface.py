@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -61,9 +62,8 @@ class Prediction:
     @property
     def covered(self) -> NDArray[np.bool_]:
         """The seconds that may be shown."""
-        return np.logical_or.reduce(
-            [known for driver, known in self.measured.items() if driver not in TOO_LITTLE]
-        )
+        telling = (known for driver, known in self.measured.items() if driver not in TOO_LITTLE)
+        return reduce(np.logical_or, telling, np.zeros(len(self.gsr_z), dtype=bool))
 
     def allowing_for(self, known: "Prediction") -> "Prediction":
         """For one that rests on assumed conditions, given the prediction from only what is known.
@@ -114,6 +114,11 @@ class Model(Protocol):
     def camera(self) -> CameraKind | None: ...
 
     def predict(self, conditions: Conditions) -> Prediction: ...
+
+
+def input_of(channel: str) -> str:
+    """The input that a channel becomes."""
+    return "crowding" if channel == "people" else channel
 
 
 def geometry_inputs(zone: Zone) -> dict[str, float | None]:

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from inference.models.interface import Trace
 from inference.scenarios.air_balance import compute_released, compute_ventilated, settling_time
+from inference.scenarios.assumptions import LEAST_AIR_RATE_PER_H
 from inference.scenarios.effects import Effect
 from inference.scenarios.entries import Hours, Timed
 from inference.scenarios.setting import Replayed, Setting
@@ -24,7 +25,7 @@ _BACKGROUND_S = 600
 
 class Ventilation(Timed):
     kind: Literal["ventilation"] = "ventilation"
-    air_rate_per_h: float | None = Field(default=None, ge=0.01, le=100, examples=[6])
+    air_rate_per_h: float | None = Field(default=None, ge=LEAST_AIR_RATE_PER_H, le=100, examples=[6])
     """The new number of changes of outdoor air an hour."""
     scale: float | None = Field(default=None, ge=0.01, le=100)
     """Of the assumed air rate."""

@@ -11,8 +11,10 @@ from pydantic import Field
 
 from inference.scenarios.entries import Selection, naming
 from twin.building import Building, Zone
+from twin.errors import BadInput
 
 TYPICAL_CHANNELS = ("temperature", "humidity", "noise", "voc", "pm25", "co2", "illuminance")
+LEAST_AIR_RATE_PER_H = 0.01
 
 RhythmName = Literal["working", "commuting", "shopping", "dining"]
 
@@ -49,6 +51,10 @@ def assume(building: Building, entries: Sequence[Assumption] = ()) -> dict[int, 
     for number, entry in enumerate(entries, 1):
         figures = entry.model_dump(exclude=set(Selection.model_fields), exclude_none=True)
         with naming(f"Assumption {number}"):
+            if figures.get("air_rate_per_h", 1) < LEAST_AIR_RATE_PER_H:
+                raise BadInput(
+                    f"No room is that airtight; give an `air_rate_per_h` of {LEAST_AIR_RATE_PER_H} or more."
+                )
             assumed |= {zone.id: replace(assumed[zone.id], **figures) for zone in entry.select(building)}
     return assumed
 

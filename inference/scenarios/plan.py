@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from inference.models.interface import Model, geometry_inputs
+from inference.models.interface import Model, geometry_inputs, input_of
 from inference.scenarios.crowds.entries import CrowdChange
 from inference.scenarios.crowds.plan import Crowds, plan_crowds
 from inference.scenarios.effects import Effect
@@ -92,9 +92,7 @@ def plan_changes(
 
 
 def _unread(effect: Effect, model: Model) -> set[str]:
-    return {
-        name for name in effect.channels if ("crowding" if name == "people" else name) not in model.typical
-    }
+    return {name for name in effect.channels if input_of(name) not in model.typical}
 
 
 def _without_crowding(effect: Effect, building: Building) -> list[Zone]:

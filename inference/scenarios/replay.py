@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference.models.curves import CurveModel
-from inference.models.interface import Conditions, Model, Prediction, Trace, geometry_inputs
+from inference.models.interface import Conditions, Model, Prediction, Trace, geometry_inputs, input_of
 from inference.scale import HIGH_GSR_Z
 from inference.scenarios.effects import Effect
 from inference.scenarios.setting import Replayed, Setting
@@ -115,7 +115,7 @@ class Replay:
         if given.is_typical:
             baseline = baseline.allowing_for(setting.model.predict(conditions(zone, {})))
         edited = self._edited.zones_by_id[zone.id]
-        touched = {"crowding" if name == "people" else name for name in after}
+        touched = {input_of(name) for name in after}
         touched |= {"geometry"} if geometry_inputs(edited) != geometry_inputs(zone) else set()
         touched |= {"crowding"} if edited.area_m2 != zone.area_m2 else set()
         # Where an effect left a filled gap alone, it is a gap again.
@@ -178,7 +178,7 @@ class Replay:
         return before, after, cut
 
     def _filled(self, given: Replayed, channel: str) -> Trace:
-        typical = self._setting.model.typical.get("crowding" if channel == "people" else channel, np.nan)
+        typical = self._setting.model.typical.get(input_of(channel), np.nan)
         if channel == "people":
             typical *= given.zone.area_m2 or np.nan
         elif channel == "temperature":

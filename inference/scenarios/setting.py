@@ -5,7 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inference.models.interface import TOO_LITTLE, Conditions, Model, Trace, compute_people, geometry_inputs
+from inference.models.interface import (
+    TOO_LITTLE,
+    Conditions,
+    Model,
+    Trace,
+    compute_people,
+    geometry_inputs,
+    input_of,
+)
 from inference.scenarios.assumptions import Assumed
 from inference.scenarios.typical import compute_typical_traces
 from inference.scoring.timeline import Timeline
@@ -100,10 +108,14 @@ class Setting:
             by_zone[id_] = traces
         return by_zone
 
+    def telling(self, traces: Mapping[str, Trace]) -> list[Trace]:
+        """Those of which any one is enough for a prediction."""
+        enough = self.model.typical.keys() - TOO_LITTLE
+        return [trace for name, trace in traces.items() if input_of(name) in enough]
+
     def is_blank(self, traces: Mapping[str, Trace], lead_in: int) -> bool:
         """Whether there is too little for any prediction after the lead-in."""
-        read_by_model = (traces[name] for name in self.model.channels & traces.keys() - set(TOO_LITTLE))
-        return all(np.isnan(trace[lead_in // SECOND :]).all() for trace in read_by_model)
+        return all(np.isnan(trace[lead_in // SECOND :]).all() for trace in self.telling(traces))
 
     def _typical(self, zone: Zone, period: Period) -> dict[str, Trace]:
         return compute_typical_traces(

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from inference.models.curves import CurveModel, builtin_model
+from inference.models.interface import TOO_LITTLE
 from inference.training.calibration import calibrate_curves
 from inference.training.clock import Clock, fit_clock, time_on_outing
 from inference.training.forest import describe_windows, predict_by_forest
@@ -93,7 +94,9 @@ def keep_scorable(study: Aligned) -> Aligned:
     return replace(study, table=study.table.assign(elapsed_s=time_on_outing(study.table)))
 
 
-def run_trial(study: Aligned, recipe: Recipe, *, on_progress: Callable[[float], object] = float) -> Trial:
+def run_trial(
+    study: Aligned, recipe: Recipe, *, on_progress: Callable[[float], object] = lambda share: None
+) -> Trial:
     study = keep_scorable(study)
     names, notes = _choose_candidates(study, recipe)
     # With video there are four networks to a fold.
@@ -127,11 +130,9 @@ def _choose_candidates(study: Aligned, recipe: Recipe) -> tuple[list[str], list[
     networks: list[str]
     if recipe.fast:
         networks, notes = [], ["A fast run leaves out the networks, and the forest's scene content."]
-    elif not study.footage and not sensed:
-        networks, notes = (
-            [],
-            ["The study has neither sensor readings nor video, so the networks are left out."],
-        )
+    elif not study.footage and sensed.issubset(TOO_LITTLE):
+        networks = []
+        notes = ["The study has no video, and no readings beyond light, so the networks are left out."]
     elif not study.footage:
         networks = [NETWORK]
         notes = [

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from inference.models.interface import CameraKind
+from inference.models.interface import TOO_LITTLE, CameraKind
 from inference.models.network import SETTINGS, NetworkInput, NetworkSettings, scale_inputs
 from inference.training.network_inputs import describe_inputs, labelled_ends, spread_out
 from ingest.cameras.models import ENCODER
@@ -52,8 +52,10 @@ class FittedNetwork:
     def files(self, *, half_width: float) -> dict[str, bytes]:
         from inference.training.network_export import export_graphs
 
-        if not self.camera and all(given.driver == "geometry" for given in self.inputs):
-            raise BadInput("A network of geometry alone cannot score a zone; add sensor readings or video.")
+        if not self.camera and all(given.driver in TOO_LITTLE for given in self.inputs):
+            raise BadInput(
+                "A network of light and geometry alone cannot score a zone; add other readings or video."
+            )
         width = self.network.vision.width if self.network.vision else 1
         settings = NetworkSettings(
             inputs=self.inputs,

@@ -15,6 +15,7 @@ from inference.places import compute_cell_offsets
 from inference.scenarios.assumptions import assume
 from inference.scenarios.setting import Setting
 from twin.building import Building, Storey, Zone
+from twin.errors import Conflict
 from twin.fabric import Link, Plan
 from twin.generate.station import write_station
 from twin.ifc.reader import read_ifc
@@ -246,3 +247,24 @@ def test_no_way_is_said_plainly():
     assert zones_of(walk(raised)) == [1, 2, 4]
     with pytest.raises(NoWay, match="no step-free way from 1 to 4"):
         walk(raised, route="step-free")
+
+
+def reading_only(*drivers):
+    """As a network that was trained without the others."""
+    model = builtin_model()
+    return replace(model, curves=tuple(curve for curve in model.curves if curve.driver in drivers))
+
+
+def test_a_zone_that_measures_nothing_that_the_model_reads_has_a_typical_day():
+    building = two_ways()
+    setting = setting_of(building, {1: QUIET, 2: {"people": 5}, 4: QUIET})
+    setting = replace(setting, model=reading_only("noise", "geometry"))
+    journey = walk_journey(setting, {}, building.zones[0], building.zones[-1], at=AT)
+    assert [zone.id for zone in journey.typical_zones] == [2]
+
+
+def test_a_model_that_reads_no_sensor_scores_no_journey():
+    building = two_ways()
+    setting = replace(setting_of(building), model=reading_only("illuminance", "geometry"))
+    with pytest.raises(Conflict, match="reads no sensor"):
+        walk_journey(setting, {}, building.zones[0], building.zones[-1], at=AT)

@@ -130,3 +130,10 @@ def test_a_tables_slower_readings_are_held_and_its_slips_are_named(tmp_path):
         read_study(write_walks(tmp_path / "case.csv", walks.replace({"participant": {"p1": "P0"}})))
     with pytest.raises(BadInput, match="not in µS"):
         read_study(write_walks(tmp_path / "unit.csv", walks.rename(columns={"gsr": "GSR (nS)"})))
+
+
+def test_light_alone_trains_no_network_since_it_could_score_no_zone():
+    study = make_study(people=3)
+    table = study.table.rename(columns={"noise": "illuminance"}).drop(columns="temperature")
+    trial = run_trial(replace(study, table=table), Recipe())
+    assert "network" not in trial.predicted and "left out" in trial.notes[0]

@@ -191,6 +191,11 @@ def test_a_typical_day_has_the_intervals_of_inputs_that_were_never_measured(stor
     )
 
 
+def test_an_air_rate_of_next_to_nothing_is_refused(store, loud):
+    with pytest.raises(BadInput, match="Assumption 1: no room is that airtight"):
+        run(store, loud, {"kind": "ventilation", "scale": 2}, assume=[{"air_rate_per_h": 1e-300}])
+
+
 def test_a_long_period_is_the_sum_of_its_days(store):
     site, (a, _) = add_building(store, timezone="Europe/Berlin")
     feed(store, site, [(a, "noise", T0 + hour * 60 * MINUTE, 50 + hour % 37) for hour in range(24 * 30)])
