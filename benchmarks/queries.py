@@ -17,19 +17,21 @@ SCORED = 3 * HOUR
 
 _GROUP_BY = """
     SELECT zone_id, sum(stressed_person_seconds) AS load, sum(gsr_z * seconds) / sum(seconds) FROM predictions
-    WHERE time >= '2026-03-02Z' AND time < '2026-04-01Z' GROUP BY zone_id ORDER BY load DESC LIMIT 10
+    WHERE time >= '2026-03-02 00:00-05' AND time < '2026-04-01 00:00-04'
+    GROUP BY zone_id ORDER BY load DESC LIMIT 10
 """
 
 
 def rank_a_month() -> None:
     with scratch_store() as (folder, env), Database(env["ROOMTONE_DATABASE_URL"]) as database:
-        add_buildings(database, buildings=1, zones=200)
+        # Its days are not those that are summed, so the month has loose hours at both ends.
+        add_buildings(database, buildings=1, zones=200, timezone="America/New_York")
         add_history(database, start=T0, end=T0 + DAY, every_s=600)
         run_command("infer", env=env)
         with database.write() as transaction:
             for table in ("predictions", "hourly_sums", "daily_sums"):
                 transaction.exec_driver_sql(f"DELETE FROM {table} WHERE time >= '2026-03-03Z'")
-        repeat_history(database, Period(T0, T0 + DAY), shifts_days=range(1, 30))
+        repeat_history(database, Period(T0, T0 + DAY), shifts_days=range(1, 31))
         with (
             serving(database, folder, env) as served,
             served.client() as client,
@@ -37,7 +39,7 @@ def rank_a_month() -> None:
         ):
             month = {"from": "2026-03-02", "to": "2026-04-01"}
             ours = seconds_of(
-                lambda: client.get("/api/v1/buildings/1/worst", params=month).raise_for_status(), repeats=5
+                lambda: client.get("/api/v1/buildings/1/worst", params=month).raise_for_status(), repeats=9
             )
             plain = seconds_of(lambda: transaction.exec_driver_sql(_GROUP_BY).all(), repeats=3)
     print(

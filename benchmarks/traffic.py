@@ -30,9 +30,9 @@ LEVELS = {"temperature": 24, "humidity": 55, "noise": 60, "voc": 200, "pm25": 20
 _LINE = "air,zone=Z{} " + ",".join(f"{name}={{}}" for name in LEVELS) + " {}"
 
 
-def add_buildings(database: Database, *, buildings: int, zones: int) -> None:
+def add_buildings(database: Database, *, buildings: int, zones: int, timezone: str = "UTC") -> None:
     for _ in range(buildings):
-        add_building(database, names=[f"Z{zone}" for zone in range(zones)], simulated=True)
+        add_building(database, names=[f"Z{zone}" for zone in range(zones)], timezone=timezone, simulated=True)
 
 
 def add_history(database: Database, *, start: int, end: int, every_s: int = EVERY_S) -> None:

@@ -1,19 +1,21 @@
 """A prediction as every interface shows it: never without its interval, model, evidence and inputs."""
 
-from functools import cache
-from typing import Any
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from api.operations.answers import Answer
 from inference import scale
 from inference.models.interface import SENSED, Evidence
-from inference.summaries.sums import add_up
+from inference.summaries.sums import add_up, number_groups
 from twin.store import models
 from twin.store.database import Transaction
 from twin.store.dialects.bulk import Columns
-from twin.store.schema import DRIVERS
+from twin.store.schema import DRIVERS, MEANS
 
 EVIDENCE = {
     "simulated": "Fitted to simulated people. It proves the pipeline only.",
@@ -76,54 +78,125 @@ def show_scale() -> Scale:
     )
 
 
+class Provenance(NamedTuple):
+    """What many estimates have in common."""
+
+    model: str
+    evidence: str
+    inputs: list[str]
+    assumed: list[str]
+    drivers: list[tuple[str, int]]
+    """Those inputs and assumed ones, each with its column of contributions."""
+
+
+class Numbers(NamedTuple):
+    gsr_z: NDArray[np.float64]
+    low: NDArray[np.float64]
+    high: NDArray[np.float64]
+    stress: NDArray[np.float64]
+    stress_low: NDArray[np.float64]
+    stress_high: NDArray[np.float64]
+    coverage: NDArray[np.float64]
+    covered_s: NDArray[np.int64]
+    outside_s: NDArray[np.int64]
+
+
+class EstimateColumns(NamedTuple):
+    totals: Columns
+    numbers: Numbers
+    contributions: NDArray[np.float64]
+    """A column for each of the DRIVERS."""
+    provenances: list[Provenance]
+    provenance: NDArray[np.int64]
+    """Each row's, as a position among those."""
+
+
 def compute_estimates(transaction: Transaction, sums: Columns, by: str) -> dict[int, dict[str, Any]]:
     """The fields of an Estimate for each value of the column `by`, in its order."""
-    stored = models.list_models(transaction)
-    used: dict[int, set[int]] = {}
-    for key, model_id in zip(sums[by].tolist(), sums["model_id"].tolist(), strict=True):
-        used.setdefault(key, set()).add(model_id)
-
-    @cache
-    def provenance(ids: frozenset[int]) -> tuple[dict[str, str], list[tuple[int, str]]]:
-        chosen = [stored[id_] for id_ in sorted(ids)]
-        evidence = min((model.evidence for model in chosen), key=list(EVIDENCE).index)
-        # A sensed input that a model cannot use is as unknown to it as one that is missing.
-        known = {*SENSED, *(driver for model in chosen for driver in model.drivers)}
-        drivers = [(index, driver) for index, driver in enumerate(DRIVERS) if driver in known]
-        return {"model": "+".join(model.name for model in chosen), "evidence": evidence}, drivers
-
-    totals = add_up(sums, by=[by])
-    seconds = totals["seconds"]
-    means = np.column_stack([totals[name] / seconds for name in ("gsr_z", "low", "high", *DRIVERS)])
-    shares = np.column_stack([totals[f"{driver}_seconds"] / seconds for driver in DRIVERS])
-    coverage = shares[:, [DRIVERS.index(driver) for driver in SENSED]].mean(axis=1)
-    columns = (
-        totals[by],
-        means.round(4) + 0.0,
-        scale.compute_stress(means[:, :3]).round(2),
-        shares.round(9),
-        coverage.round(3),
-        np.column_stack([seconds, totals["outside_seconds"]]).round().astype(np.int64),
+    found = compute_estimate_columns(transaction, sums, [by])
+    numbers = zip(*(column.tolist() for column in found.numbers), strict=True)
+    rows = zip(
+        found.totals[by].tolist(),
+        numbers,
+        found.contributions.tolist(),
+        found.provenance.tolist(),
+        strict=True,
     )
     estimates = {}
-    for key, mean, stress, share, covered, durations in zip(
-        *(column.tolist() for column in columns), strict=True
-    ):
-        made_by, drivers = provenance(frozenset(used[key]))
-        estimates[key] = made_by | {
-            "gsr_z": mean[0],
-            "low": mean[1],
-            "high": mean[2],
-            "stress": stress[0],
-            "stress_low": stress[1],
-            "stress_high": stress[2],
-            "band": scale.band_of(stress[0]),
-            "colour": scale.colour_of(stress[0]),
-            "drivers": {driver: mean[3 + index] for index, driver in drivers},
-            "inputs": [driver for index, driver in drivers if share[index] > 0],
-            "assumed": [driver for index, driver in drivers if share[index] < 1],
-            "coverage": covered,
-            "covered_s": durations[0],
-            "outside_s": durations[1],
+    for key, (
+        gsr_z,
+        low,
+        high,
+        stress,
+        stress_low,
+        stress_high,
+        coverage,
+        covered_s,
+        outside_s,
+    ), parts, made in rows:
+        model, evidence, inputs, assumed, drivers = found.provenances[made]
+        estimates[key] = {
+            "gsr_z": gsr_z,
+            "low": low,
+            "high": high,
+            "stress": stress,
+            "stress_low": stress_low,
+            "stress_high": stress_high,
+            "band": scale.band_of(stress),
+            "colour": scale.colour_of(stress),
+            "model": model,
+            "evidence": evidence,
+            "drivers": {driver: parts[column] for driver, column in drivers},
+            "inputs": inputs,
+            "assumed": assumed,
+            "coverage": coverage,
+            "covered_s": covered_s,
+            "outside_s": outside_s,
         }
     return estimates
+
+
+def compute_estimate_columns(transaction: Transaction, sums: Columns, by: Sequence[str]) -> EstimateColumns:
+    """A row for each distinct value of the `by` columns, in their order."""
+    totals, row_of_sum = add_up(sums, by), number_groups(sums, by)
+    seconds = totals["seconds"]
+    means = np.column_stack([totals[name] / seconds for name in MEANS])
+    shares = np.column_stack([totals[f"{driver}_seconds"] / seconds for driver in DRIVERS])
+    rounded, stress = means.round(4) + 0.0, scale.compute_stress(means[:, :3]).round(2)
+    numbers = Numbers._make(
+        [
+            *rounded[:, :3].T,
+            *stress.T,
+            shares[:, [DRIVERS.index(driver) for driver in SENSED]].mean(axis=1).round(3),
+            *(totals[name].round().astype(np.int64) for name in ("seconds", "outside_seconds")),
+        ]
+    )
+
+    model_ids, model_of_sum = np.unique(sums["model_id"], return_inverse=True)
+    uses = np.zeros((len(seconds), len(model_ids)), dtype=bool)
+    uses[row_of_sum, model_of_sum] = True
+    measured, assumed = shares.round(9) > 0, shares.round(9) < 1
+    facts = np.packbits(np.hstack([uses, measured, assumed]), axis=1)
+    _, firsts, provenance = np.unique(
+        facts.view(f"V{facts.shape[1]}").ravel(), return_index=True, return_inverse=True
+    )
+    stored = models.list_models(transaction)
+    provenances = [
+        _provenance([stored[id_] for id_ in model_ids[uses[row]].tolist()], measured[row], assumed[row])
+        for row in firsts
+    ]
+    return EstimateColumns(totals, numbers, rounded[:, 3:], provenances, provenance)
+
+
+def _provenance(
+    used: Sequence[models.StoredModel], measured: NDArray[np.bool_], assumed: NDArray[np.bool_]
+) -> Provenance:
+    # A sensed input that a model cannot use is as unknown to it as one that is missing.
+    known = {*SENSED, *(driver for model in used for driver in model.drivers)}
+    return Provenance(
+        "+".join(model.name for model in used),
+        min((model.evidence for model in used), key=list(EVIDENCE).index),
+        [driver for driver in compress(DRIVERS, measured) if driver in known],
+        [driver for driver in compress(DRIVERS, assumed) if driver in known],
+        [(driver, column) for column, driver in enumerate(DRIVERS) if driver in known],
+    )

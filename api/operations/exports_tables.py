@@ -10,16 +10,15 @@ import numpy as np
 import pyarrow as pa
 
 from api.exports.snapshot import ESTIMATE_NUMBERS, ESTIMATE_TEXTS, identify, main_driver
-from api.operations.estimates import compute_estimates
-from inference.summaries.periods import read_steps
-from inference.summaries.sums import add_up
+from api.operations.estimates import EstimateColumns, compute_estimate_columns
+from inference.scale import band_of
+from inference.summaries.periods import group_for_steps, read_steps
 from twin.building import Zone
 from twin.channels import CHANNELS
 from twin.spans import spans_of
 from twin.store import readings, series
 from twin.store.buildings import Site
 from twin.store.database import Database
-from twin.store.dialects.bulk import Columns
 from twin.store.schema import DRIVERS
 from twin.times import Period
 
@@ -53,31 +52,56 @@ def stream_predictions(
     database: Database, site: Site, zones: Iterable[Zone], period: Period, step: int
 ) -> Iterator[pa.Table]:
     schema = schema_of(site, PREDICTION_COLUMNS)
-    for zone in zones:
+    by_id = {zone.id: zone for zone in zones}
+    with database.read() as transaction:
+        groups = group_for_steps(transaction, list(by_id), period, step, limit=ROWS_PER_PAGE)
+    for zone_ids in groups:
         start: int | None = period.start
         while start is not None:
             with database.read() as transaction:
                 sums, start = read_steps(
-                    transaction, zone.id, Period(start, period.end), step, site.timezone, limit=ROWS_PER_PAGE
+                    transaction, zone_ids, Period(start, period.end), step, site.timezone, limit=ROWS_PER_PAGE
                 )
-                estimates = compute_estimates(transaction, sums, "time")
-            if estimates:
-                yield _table(schema, site, zone, {}, _prediction_columns(sums, list(estimates.values())))
+                sums["zone"] = _positions(sums["zone_id"], zone_ids)
+                estimates = compute_estimate_columns(transaction, sums, ["zone", "time"])
+            if estimates.provenances:
+                owners = _owners(schema, site, [by_id[id_] for id_ in zone_ids], estimates.totals["zone"])
+                yield pa.table(owners | _prediction_columns(estimates), schema=schema)
 
 
-def _prediction_columns(sums: Columns, estimates: list[dict[str, Any]]) -> dict[str, Any]:
-    totals = add_up(sums, by=["time"])
-    copied = (*ESTIMATE_NUMBERS, *ESTIMATE_TEXTS, "covered_s", "outside_s")
+def _positions(values: Any, listed: Any) -> Any:
+    order = np.argsort(listed)
+    return order[np.searchsorted(listed, values, sorter=order)]
+
+
+def _prediction_columns(estimates: EstimateColumns) -> dict[str, Any]:
+    totals, numbers, contributions, provenances, provenance = estimates
+    texts = {
+        "model": [each.model for each in provenances],
+        "evidence": [each.evidence for each in provenances],
+        "inputs": [" ".join(each.inputs) for each in provenances],
+        "assumed": [" ".join(each.assumed) for each in provenances],
+    }
+    is_used = np.array([[driver in dict(each.drivers) for driver in DRIVERS] for each in provenances])
     return {
         "time": totals["time"],
-        **{name: [each[name] for each in estimates] for name in copied},
-        **{name: [" ".join(each[name]) for each in estimates] for name in ("inputs", "assumed")},
-        "main_driver": list(map(main_driver, estimates)),
+        **numbers._asdict(),
+        **{name: pa.array(values).take(provenance) for name, values in texts.items()},
+        "band": list(map(band_of, numbers.stress.tolist())),
+        "main_driver": [
+            main_driver(
+                {"inputs": provenances[index].inputs, "drivers": dict(zip(DRIVERS, parts, strict=True))}
+            )
+            for index, parts in zip(provenance.tolist(), contributions.tolist(), strict=True)
+        ],
         "high_s": totals["stressed_seconds"].round().astype(np.int64),
         "high_person_hours": np.ma.masked_where(
             totals["people_seconds"] == 0, (totals["stressed_person_seconds"] / 3600).round(4)
         ),
-        **{f"from_{driver}": [each["drivers"].get(driver) for each in estimates] for driver in DRIVERS},
+        **{
+            f"from_{driver}": pa.array(contributions[:, index], mask=~is_used[provenance, index])
+            for index, driver in enumerate(DRIVERS)
+        },
     }
 
 
@@ -103,15 +127,17 @@ def stream_readings(
                     transaction, spans_of([(series_id, start, end)]), limit=ROWS_PER_PAGE
                 )
             if page.size:
-                yield _table(schema, site, zone, source, {"time": page.time, "value": page.value})
+                owners = _owners(schema, site, [zone], np.zeros(page.size, dtype=np.int64), **source)
+                yield pa.table(owners | {"time": page.time, "value": page.value}, schema=schema)
             start = int(page.time[-1]) + 1 if page.size == ROWS_PER_PAGE else end
 
 
-def _table(
-    schema: pa.Schema, site: Site, zone: Zone, constants: Mapping[str, Any], columns: Mapping[str, Any]
-) -> pa.Table:
-    repeated = {
-        name: pa.repeat(pa.scalar(value, schema.field(name).type), len(columns["time"]))
-        for name, value in {**identify(zone), "simulated": site.simulated, **constants}.items()
+def _owners(
+    schema: pa.Schema, site: Site, zones: Sequence[Zone], rows: Any, **constants: Any
+) -> dict[str, pa.Array]:
+    """The columns that say whose each row is. `rows` are positions in `zones`."""
+    facts = [{**identify(zone), "simulated": site.simulated, **constants} for zone in zones]
+    return {
+        name: pa.array([each[name] for each in facts], schema.field(name).type).take(rows)
+        for name in facts[0]
     }
-    return pa.table({**repeated, **columns}, schema=schema)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
+import orjson
 import shapely
 from pydantic import AwareDatetime, Field
 
@@ -24,6 +25,10 @@ from twin.store import analyses, geometry, predictions
 from twin.store.buildings import Site
 from twin.store.database import Database
 from twin.times import Period
+
+_NO_DATA = {
+    name: field.default for name, field in ZoneWithoutData.model_fields.items() if not field.is_required()
+}
 
 
 class CellStress(CellGrid):
@@ -76,6 +81,25 @@ def show_heatmap(
     database: Database, site: Site, storey_key: str, period: Period, *, by_cell: bool = False
 ) -> tuple[Heatmap, Building]:
     """Also gives the geometry of that time."""
+    heatmap, zones, building = _read_heatmap(database, site, storey_key, period, by_cell)
+    heatmap.zones = [
+        ZoneWithoutData(**zone) if zone["gsr_z"] is None else ZoneStress(**zone) for zone in zones
+    ]
+    return heatmap, building
+
+
+def show_heatmap_as_json(
+    database: Database, site: Site, storey_key: str, period: Period, *, by_cell: bool = False
+) -> bytes:
+    """The same answer. Making and dumping a model for each zone would take longer than all the rest."""
+    heatmap, zones, _ = _read_heatmap(database, site, storey_key, period, by_cell)
+    return orjson.dumps(heatmap.model_dump(mode="json") | {"zones": zones})
+
+
+def _read_heatmap(
+    database: Database, site: Site, storey_key: str, period: Period, by_cell: bool
+) -> tuple[Heatmap, list[dict[str, Any]], Building]:
+    """A heatmap without its zones, their fields, and the geometry."""
     period = whole_minutes(period)
     start, end = period.start, period.end
     with database.read() as transaction:
@@ -97,15 +121,10 @@ def show_heatmap(
         simulated=site.simulated,
         start=None if start == times.BEGINNING else times.to_datetime(start, site.timezone),
         end=None if end == times.FOREVER else times.to_datetime(end, site.timezone),
-        zones=[
-            ZoneStress(**name_fields(zone), **estimates[zone.id])
-            if zone.id in estimates
-            else ZoneWithoutData(**name_fields(zone))
-            for zone in zones
-        ],
+        zones=[],
         cells=_cell_stress(cells, estimates) if cells else None,
     )
-    return heatmap, building
+    return heatmap, [name_fields(zone) | estimates.get(zone.id, _NO_DATA) for zone in zones], building
 
 
 def _cell_stress(cells: Cells, estimates: Mapping[int, Mapping[str, Any]]) -> CellStress:

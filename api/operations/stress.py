@@ -89,7 +89,7 @@ def list_stress(
     with database.read() as transaction:
         zone_id = find_zone(transaction, site, zone).id
         sums, more = read_steps(
-            transaction, zone_id, period, times.parse_step(step), site.timezone, limit=limit
+            transaction, [zone_id], period, times.parse_step(step), site.timezone, limit=limit
         )
         estimates = compute_estimates(transaction, sums, "time")
     points = [

@@ -67,38 +67,69 @@ def read_open_totals(
             spells.owner, edges[np.searchsorted(edges, spells.start)], floor_to_edges(spells.end, edges)
         )
         whole = whole.take(whole.start < whole.end)
-        for zone_id in scored.owner.tolist():
-            for ranges, hourly in ((whole, True), (subtract_spans(spells, whole), False)):
+        for ranges, hourly, row in ((whole, True, HOUR), (subtract_spans(spells, whole), False, MINUTE)):
+            rows_a_zone = int((ranges.end - ranges.start).sum()) // row
+            for zone_ids in _batches(scored.owner, _ROWS_PER_PAGE // max(rows_a_zone, 1)):
                 rows = predictions.read_sums(
-                    transaction, ranges._replace(owner=ranges.owner + zone_id), hourly=hourly
+                    transaction, _for_each(zone_ids, ranges), hourly=hourly, names=names
                 )
                 parts.append(add_up(rows, by=("zone_id", "model_id")))
     return concatenate(*parts)
 
 
-def read_steps(
-    transaction: Transaction, zone_id: int, period: Period, step: int, timezone: str, *, limit: int
-) -> tuple[Columns, int | None]:
-    """One zone's sums by step and model, for up to `limit` steps from its first data; and where more begins."""
-    row = HOUR if step % HOUR == 0 else MINUTE if step % MINUTE == 0 else SECOND
-    period = period if row == SECOND else whole_minutes(period)
+def _batches(zone_ids: Any, size: int) -> list[Any]:
+    size = max(size, 1)
+    return [zone_ids[first : first + size] for first in range(0, len(zone_ids), size)]
+
+
+def _for_each(zone_ids: Any, ranges: Spans) -> Spans:
+    count = len(zone_ids)
+    return Spans(np.repeat(zone_ids, ranges.size), np.tile(ranges.start, count), np.tile(ranges.end, count))
+
+
+def _row_of(step: int) -> int:
+    return HOUR if step % HOUR == 0 else MINUTE if step % MINUTE == 0 else SECOND
+
+
+def _read_stored(transaction: Transaction, zone_ids: Any, period: Period, row: int) -> Period:
+    """The part of a period from these zones' first rows to their last. Without any, just its start."""
     read_extents = predictions.read_summed_extents if row == HOUR else predictions.read_scored_extents
-    scored = read_extents(transaction, [zone_id], whole_minutes(period))
-    first = max(period.start, int(scored.start[0])) if scored.size else period.start
-    last = min(period.end, int(scored.end[0]) + MINUTE) if scored.size else first + 1
+    scored = read_extents(transaction, zone_ids, whole_minutes(period))
+    period = period if row == SECOND else whole_minutes(period)
+    if not scored.size:
+        return Period(period.start, period.start + 1)
+    return Period(max(period.start, int(scored.start.min())), min(period.end, int(scored.end.max()) + MINUTE))
+
+
+def group_for_steps(
+    transaction: Transaction, zone_ids: Any, period: Period, step: int, *, limit: int
+) -> list[Any]:
+    """The zones in order, in groups whose steps together fill one page, or alone where one has more."""
+    stored = _read_stored(transaction, zone_ids, period, row := _row_of(step))
+    length = stored.end - stored.start + 2 * step
+    return _batches(zone_ids, min(limit * step, _ROWS_PER_PAGE * row) // length)
+
+
+def read_steps(
+    transaction: Transaction, zone_ids: Any, period: Period, step: int, timezone: str, *, limit: int
+) -> tuple[Columns, int | None]:
+    """Sums by zone, step and model, for up to `limit` steps from the first data; and where more begins."""
+    stored = _read_stored(transaction, zone_ids, period, row := _row_of(step))
+    first, last = stored.start, stored.end
     steps = max(1, min(limit, _ROWS_PER_PAGE * row // step))
     edges = step_edges(Period(first, min(last, first + steps * step)), step, timezone)[: steps + 1]
-    page = Period(first, min(int(edges[-1]), period.end))
+    page = Period(first, min(int(edges[-1]), (period if row == SECOND else whole_minutes(period)).end))
+
+    def read(parts: list[Period], *, hourly: bool) -> Columns:
+        ranges = spans_of((0, part.start, part.end) for part in parts if part.start < part.end)
+        return predictions.read_sums(transaction, _for_each(zone_ids, ranges), hourly=hourly)
 
     if row == SECOND:
-        rows = _read_seconds(transaction, zone_id, page)
+        rows = concatenate(*(_read_seconds(transaction, int(zone_id), page) for zone_id in zone_ids))
     else:
         hours, minutes = _split(page, timezone) if row == HOUR else (Period(0, 0), [page])
-        rows = concatenate(
-            predictions.read_sums(transaction, spans_of([(zone_id, hours.start, hours.end)]), hourly=True),
-            predictions.read_sums(transaction, spans_of((zone_id, part.start, part.end) for part in minutes)),
-        )
-    sums = add_up(rows | {"time": floor_to_edges(rows["time"], edges)}, by=("time", "model_id"))
+        rows = concatenate(read([hours], hourly=True), read(minutes, hourly=False))
+    sums = add_up(rows | {"time": floor_to_edges(rows["time"], edges)}, by=("zone_id", "time", "model_id"))
     return sums, page.end if page.end < last else None
 
 
@@ -116,4 +147,4 @@ def _read_seconds(transaction: Transaction, zone_id: int, period: Period) -> Col
     rows = {name: (minutes[name] / minutes["seconds"])[minute] for name in SUMS}
     for name in ("gsr_z", "low", "high"):
         rows[name] += gsr_z[wanted] - mean[minute]
-    return rows | {"time": time[wanted], "model_id": minutes["model_id"][minute]}
+    return rows | {"time": time[wanted]} | {name: minutes[name][minute] for name in ("zone_id", "model_id")}

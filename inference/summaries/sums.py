@@ -29,11 +29,24 @@ def floor_to_edges(time: Instants, edges: Instants) -> Instants:
 
 def add_up(rows: Columns, by: Sequence[str]) -> Columns:
     """One row for each distinct value of the `by` columns, sorted by them."""
+    order, opens = _group(rows, by)
+    starts = np.flatnonzero(opens)
+    keys = {name: rows[name][order[starts]] for name in by}
+    return keys | {name: np.add.reduceat(rows[name][order], starts) for name in SUMS if name in rows}
+
+
+def number_groups(rows: Columns, by: Sequence[str]) -> NDArray[np.int64]:
+    """The row of add_up that each of these goes into."""
+    order, opens = _group(rows, by)
+    numbers = np.empty_like(order)
+    numbers[order] = np.cumsum(opens) - 1
+    return numbers
+
+
+def _group(rows: Columns, by: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
     order = np.lexsort([rows[name] for name in reversed(by)])
     opens = np.zeros(len(order), dtype=bool)
     opens[:1] = True
     for name in by:
         opens[1:] |= np.diff(rows[name][order]) != 0
-    starts = np.flatnonzero(opens)
-    keys = {name: rows[name][order[starts]] for name in by}
-    return keys | {name: np.add.reduceat(rows[name][order], starts) for name in SUMS if name in rows}
+    return order, opens

@@ -64,7 +64,7 @@ def _within(
 
 
 @cache
-def _as_sums(table: Table, names: tuple[str, ...] = SUMS) -> list[Any]:
+def _as_sums(table: Table, names: tuple[str, ...]) -> list[Any]:
     weighted = MEANS if table is predictions else ()
     return [
         (cast(table.c[name], Double) * table.c.seconds).label(name) if name in weighted else table.c[name]
@@ -72,15 +72,17 @@ def _as_sums(table: Table, names: tuple[str, ...] = SUMS) -> list[Any]:
     ]
 
 
-def read_sums(transaction: Transaction, ranges: Spans, *, hourly: bool = False) -> Columns:
-    """The minute or hour rows that start in each zone's range: zone_id, time, model_id and the SUMS.
+def read_sums(
+    transaction: Transaction, ranges: Spans, *, hourly: bool = False, names: Sequence[str] = SUMS
+) -> Columns:
+    """The minute or hour rows that start in each zone's range: zone_id, time, model_id and these SUMS.
 
     `each` is the position of a row's range.
     """
     table = hourly_sums if hourly else predictions
 
     def in_range(given: Any) -> Select[Any]:
-        query = select(table.c.zone_id, table.c.time, table.c.model_id, *_as_sums(table))
+        query = select(table.c.zone_id, table.c.time, table.c.model_id, *_as_sums(table, tuple(names)))
         return query.where(
             table.c.zone_id == given.id,
             table.c.time >= given.start,

@@ -67,7 +67,7 @@ def find_nearest(database: Store, site: ReadSite, storey: OnStorey = None, at: A
     return timeline.find_nearest(database, site, storey, at)
 
 
-@router.get(_HEATMAP)
+@router.get(_HEATMAP, response_model=heatmaps.Heatmap)
 def show_heatmap(
     database: Store,
     site: ReadSite,
@@ -76,10 +76,13 @@ def show_heatmap(
     start: From = None,
     end: To = None,
     cells: ByCell = False,
-) -> heatmaps.Heatmap:
+) -> Response:
     """Each zone's stress in the minute of `at`, or its mean over a period."""
     period = heatmaps.parse_moment(at, start, end, site.timezone)
-    return heatmaps.show_heatmap(database, site, storey, period, by_cell=cells)[0]
+    return Response(
+        heatmaps.show_heatmap_as_json(database, site, storey, period, by_cell=cells),
+        media_type="application/json",
+    )
 
 
 @router.get(f"{_HEATMAP}.geojson", response_class=GeoJSONResponse)
