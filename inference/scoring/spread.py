@@ -58,29 +58,33 @@ class LiveScoring:
         self._retry_at, self._fault = 0.0, ""
 
     def run(self) -> Iterator[int]:
-        database = self._database
-        if self._is_clusters_turn() and _count_due(database, times.now):
+        if self._is_clusters_turn():
             try:
-                if cluster := find_cluster(database, "live-scoring", urgent=True):
-                    with cluster:
-                        for minutes in _score_on(cluster, database, times.now, patience_s=_LIVE_PATIENCE_S):
-                            if self._fault:
-                                _log.info("Scoring is back on the cluster.")
-                            self._fault = ""
-                            yield minutes
-                    return
-                self._has_cluster = False
+                yield from self._run_on_cluster()
             except Exception as error:
-                _count_due(database, times.now)  # Raises if the fault is the database's.
-                if self._fault != str(error):
-                    _log.warning("Scoring goes on in this process for now. %s", error)
-                self._retry_at, self._fault = time.monotonic() + _RETRY_CLUSTER_S, str(error)
-        elif self._is_clusters_turn():
-            return
-        for minutes in score_stale(database, times.now):
+                self._give_up_for_now(error)
+        steps = score_stale(self._database, times.now)
+        while not self._is_clusters_turn() and (minutes := next(steps, None)) is not None:
             yield minutes
-            if self._is_clusters_turn():
-                return
+
+    def _run_on_cluster(self) -> Iterator[int]:
+        if not _count_due(self._database, times.now):
+            return
+        if not (cluster := find_cluster(self._database, "live-scoring", urgent=True)):
+            self._has_cluster = False
+            return
+        with cluster:
+            for minutes in _score_on(cluster, self._database, times.now, patience_s=_LIVE_PATIENCE_S):
+                if self._fault:
+                    _log.info("Scoring is back on the cluster.")
+                self._fault = ""
+                yield minutes
+
+    def _give_up_for_now(self, error: Exception) -> None:
+        _count_due(self._database, times.now)  # Raises if the fault is the database's.
+        if self._fault != str(error):
+            _log.warning("Scoring goes on in this process for now. %s", error)
+        self._retry_at, self._fault = time.monotonic() + _RETRY_CLUSTER_S, str(error)
 
     def _is_clusters_turn(self) -> bool:
         return self._has_cluster and time.monotonic() >= self._retry_at
