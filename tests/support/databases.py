@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 
+from twin.store.database import Database
+
 SERVER_VARIABLES = {"postgres": "ROOMTONE_TEST_POSTGRES_URL", "timescale": "ROOMTONE_TEST_TIMESCALE_URL"}
 DATABASE_KINDS = ("sqlite", *SERVER_VARIABLES)
 
@@ -36,6 +38,14 @@ def fresh_database(kind: str, tmp_dir: Path) -> Iterator[str]:
         yield urlsplit(server_url)._replace(path=f"/{name}").geturl()
     finally:
         _execute(server_url, f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def count_waiting_for_locks(database: Database) -> int:
+    with database.read() as transaction:
+        return transaction.exec_driver_sql(
+            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
+            "AND backend_type = 'client backend' AND wait_event_type = 'Lock'"
+        ).scalar_one()
 
 
 def _execute(url: str, statement: str) -> None:

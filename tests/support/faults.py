@@ -80,8 +80,7 @@ def survive(faults, chance, tmp_path):
             with database.read() as transaction:
                 return not stale.count_stale_zones(transaction, times.now())
 
-        relayed_url = postgres.url.replace(f":{urlsplit(postgres.url).port}/", f":{database_link.port}/")
-        env = {"ROOMTONE_DATABASE_URL": relayed_url, "ROOMTONE_SCORE_EVERY_S": "0.05"}
+        env = {"ROOMTONE_DATABASE_URL": database_link.relayed(postgres.url), "ROOMTONE_SCORE_EVERY_S": "0.05"}
         with (
             Service(("serve", "--port", port, "--no-jobs"), env, tmp_path / "server.log") as server,
             Service(("worker",), env, tmp_path / "worker.log") as worker,

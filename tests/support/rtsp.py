@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import socket
 import subprocess
 import threading
 from contextlib import contextmanager, suppress
@@ -13,6 +12,7 @@ import av
 import pytest
 
 from tests.support.server import wait_for
+from tests.support.services import free_port
 
 PASSWORD = "s3cret@#word"
 _RATE = 5
@@ -23,8 +23,7 @@ def rtsp_server(folder):
     """Gives its process and its host with the port. The user is `viewer`."""
     if not (program := shutil.which("mediamtx")):
         pytest.skip("mediamtx is not on PATH; see .ci/mediamtx")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     user = {"user": "viewer", "pass": PASSWORD, "permissions": [{"action": "publish"}, {"action": "read"}]}
     settings = {
         "rtspAddress": f"127.0.0.1:{port}",

@@ -1,6 +1,7 @@
 """`roomtone serve` or `roomtone worker` as a process that can be killed and started again."""
 
 import os
+import secrets
 import socket
 import subprocess
 from contextlib import suppress
@@ -11,8 +12,11 @@ from tests.support.server import ROOMTONE, wait_for
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below those that the kernel hands out, or any connection could take it while its server is down."""
+    while True:
+        port = 10_000 + secrets.randbelow(15_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 class Service:

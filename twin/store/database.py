@@ -83,9 +83,11 @@ class Database:
         except Exception as error:
             # Bulk calls go straight to the driver, so its errors arrive both wrapped and bare.
             cause = error.orig if isinstance(error, DBAPIError) else error
-            outage = any(kind.__name__ == "OperationalError" for kind in type(cause).__mro__)
-            refused = getattr(cause, "sqlstate", None) in ("42501", "25006")  # No privilege; read-only.
-            if not (outage or refused or type(cause) is sqlite3.DatabaseError):
+            if _is_out_of_space(cause):
+                raise Unavailable(
+                    f"The database at {self.location} cannot write to its disk; free some space and try again."
+                ) from error
+            if not _is_outage(cause):
                 raise
             reason = str(cause).partition("\n")[0].rstrip(".")
             raise Unavailable(
@@ -101,6 +103,24 @@ class Database:
                 f"The store at {self.location} was written by a newer Roomtone; upgrade to open it."
             )
         return version
+
+
+def _is_out_of_space(error: BaseException | None) -> bool:
+    # PostgreSQL has a code for a full disk, but calls a quota or a limit on file size an internal error.
+    state, source = (
+        getattr(error, "sqlstate", None),
+        getattr(getattr(error, "diag", None), "source_function", ""),
+    )
+    return state == "53100" or (state == "XX000" and source in ("mdextend", "mdzeroextend"))
+
+
+def _is_outage(error: BaseException | None) -> bool:
+    return (
+        any(kind.__name__ == "OperationalError" for kind in type(error).__mro__)
+        or type(error) is sqlite3.DatabaseError
+        # No privilege; read-only; paused too long in a transaction.
+        or getattr(error, "sqlstate", None) in ("42501", "25006", "25P03")
+    )
 
 
 def migrate(transaction: Transaction, revision: str) -> None:

@@ -40,6 +40,8 @@ def list_loads(transaction: Transaction, site: Site) -> list[Load]:
 
 
 def begin_load(transaction: Transaction, site: Site, *, file: str, digest: str) -> int:
+    # It may have to wait, in the middle of a batch, for another building's load that is making a chunk.
+    engines.allow_long_sends(transaction)
     values = {
         "file": file,
         "digest": digest,

@@ -12,12 +12,15 @@ from twin.spans import Spans, join_spans, merge_spans, pair_up
 from twin.store import frozen
 from twin.store.buildings import Site
 from twin.store.database import Transaction
-from twin.store.dialects import bulk
+from twin.store.dialects import bulk, engines
 from twin.store.extents import read_time_extents
 from twin.store.readings import read_extents
 from twin.store.schema import camera_features, stale_marks, zones
 from twin.store.series import list_series, placements_in_zones, spans_in_zones
 from twin.times import HOUR, Period
+
+# A scorer that hangs, or whose proxy does, loses its zones after this. One at work pauses for seconds.
+_LONGEST_PAUSE_S = 300
 
 
 class Marks(NamedTuple):
@@ -98,6 +101,7 @@ def claim_marks(transaction: Transaction, wanted: Marks, now: int) -> Marks:
 
     All of them, since marks that overlap once they are widened would otherwise be scored again and again.
     """
+    engines.limit_pauses(transaction, _LONGEST_PAUSE_S)
     frozen.lock_history(transaction, shared=True)
     free = select(zones.c.id).where(bulk.among(transaction, zones.c.id, np.unique(wanted.spans.owner)))
     locked = transaction.scalars(free.with_for_update(key_share=True, skip_locked=True)).all()

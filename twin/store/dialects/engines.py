@@ -1,5 +1,6 @@
 """Connections, transactions, locks and hypertables on each database."""
 
+import socket
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,6 +13,14 @@ from sqlalchemy import URL, Connection, Engine
 from sqlalchemy.exc import ProgrammingError
 
 _SQLITE_WAIT_S = 600
+# A link is given up after 30 s of silence. The other machine's kernel answers, so a slow query is no silence.
+_NETWORK_LIMITS = {
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "4",
+    "tcp_user_timeout": "30000",
+}
 
 
 def create_engine(url: URL) -> Engine:
@@ -19,15 +28,28 @@ def create_engine(url: URL) -> Engine:
 
 
 def _postgres_engine(url: URL) -> Engine:
+    limits = _NETWORK_LIMITS | {name: str(url.query[name]) for name in _NETWORK_LIMITS if name in url.query}
     engine = sql.create_engine(
-        url.set(drivername="postgresql+psycopg"),
+        url.set(drivername="postgresql+psycopg").update_query_dict(limits),
         pool_pre_ping=True,
         max_overflow=15,
         # A generic plan cannot leave out chunks, so nothing is prepared.
-        connect_args={"connect_timeout": 10, "prepare_threshold": None},
+        connect_args={"prepare_threshold": None},
     )
-    # JIT compiles for longer than any of these queries run.
-    _on_connect(engine, "SET jit = off", "SET TimeZone = 'UTC'", "COMMIT")
+    settings = {
+        "jit": "off",  # It compiles for longer than any of these queries run.
+        "TimeZone": "UTC",
+        # The server gives up on a silent link as soon as we do, and so frees the session's locks.
+        "tcp_user_timeout": limits["tcp_user_timeout"],
+        **{f"tcp_{name}": value for name, value in limits.items() if name.startswith("keepalives")},
+    }
+
+    @sql.event.listens_for(engine, "connect")
+    def set_up(connection: Any, _: object) -> None:
+        query = "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) AS s (name, value)"
+        connection.execute(query, [list(settings), list(settings.values())])
+        connection.commit()
+
     return engine
 
 
@@ -39,25 +61,18 @@ def _sqlite_engine(url: URL) -> Engine:
     engine = sql.create_engine(
         url, max_overflow=-1, connect_args={"timeout": _SQLITE_WAIT_S, "isolation_level": None}
     )
-    _on_connect(
-        engine,
-        "PRAGMA foreign_keys = ON",
-        "PRAGMA cache_size = -65536",
-        "PRAGMA journal_size_limit = 67108864",
-    )
+
+    @sql.event.listens_for(engine, "connect")
+    def set_up(connection: Any, _: object) -> None:
+        for pragma in ("foreign_keys = ON", "cache_size = -65536", "journal_size_limit = 67108864"):
+            connection.execute(f"PRAGMA {pragma}")
+
     with engine.connect() as connection:
         if connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal":
             # The switch fails rather than waits for another process that is making it.
             with _turnstile(engine):
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     return engine
-
-
-def _on_connect(engine: Engine, *statements: str) -> None:
-    @sql.event.listens_for(engine, "connect")
-    def set_up(connection: Any, _: object) -> None:
-        for statement in statements:
-            connection.execute(statement)
 
 
 def _turnstile(engine: Engine) -> FileLock:
@@ -86,6 +101,22 @@ def lock(connection: Connection, name: str, *, shared: bool = False) -> None:
     if connection.dialect.name != "sqlite":
         take = sql.func.pg_advisory_xact_lock_shared if shared else sql.func.pg_advisory_xact_lock
         connection.execute(sql.select(take(sql.literal(zlib.crc32(name.encode()), sql.BigInteger))))
+
+
+def limit_pauses(connection: Connection, seconds: float) -> None:
+    """The server ends this transaction, and frees its locks, if it waits so long for the next statement."""
+    if connection.dialect.name != "sqlite":
+        connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {seconds * 1000:.0f}")
+
+
+def allow_long_sends(connection: Connection) -> None:
+    """A server that waits for a lock stops reading our rows, which Linux would take for silence too."""
+    driver: Any = connection.connection.driver_connection
+    if connection.dialect.name != "sqlite" and hasattr(socket, "TCP_USER_TIMEOUT"):
+        with socket.socket(fileno=socket.dup(driver.fileno())) as link:
+            if link.family != socket.AF_UNIX:
+                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 0)
+        connection.connection.invalidate(soft=True)  # So that no other transaction inherits this.
 
 
 @contextmanager
