@@ -16,6 +16,7 @@ from ingest.cameras.views import View, parse_region
 from ingest.cameras.watcher import watch
 from twin import times
 from twin.errors import BadInput, Conflict, NotFound
+from twin.progress import OnProgress
 from twin.store import feeds, geometry
 from twin.store.buildings import Site
 from twin.store.database import Database
@@ -108,7 +109,7 @@ def count_recording(
     fps: float | None,
     length_s: float,
     tell: Tell,
-    advance: Callable[[float], None],
+    advance: OnProgress,
 ) -> Iterator[CameraCount]:
     if not path.exists():
         # It may be a mistyped address, with a password in it.

@@ -14,6 +14,7 @@ from api.operations.zones import ZoneName, name_fields
 from inference.alerts.actions import choose_driver, suggest_action
 from inference.alerts.rules import LATEST, Rule, find_sharing, find_sustained, follow_open, follow_sensors
 from inference.alerts.sensors import Sensor, read_heard
+from inference.models.active import read_active_model
 from inference.scoring.channels import read_channels
 from inference.scoring.timeline import Timeline
 from twin import times
@@ -89,7 +90,7 @@ def _judge(transaction: Transaction, site: Site, now: int) -> list[_Verdict]:
         dropped = [stop_watching(alert, now) for alert in ours.values() if alert.zone_id not in watched]
         kept = [alert for alert in ours.values() if alert.zone_id in watched]
         opening = _find_opening(transaction, site, rule, {zone_id: ends[zone_id] for zone_id in high})
-        verdicts.append(_Verdict(rule, opening, dropped + _follow(transaction, rule, kept, ends, now)))
+        verdicts.append(_Verdict(rule, opening, dropped + _follow(transaction, site, rule, kept, ends, now)))
     return verdicts
 
 
@@ -106,7 +107,12 @@ def _find_opening(transaction: Transaction, site: Site, rule: Rule, ends: Mappin
 
 
 def _follow(
-    transaction: Transaction, rule: Rule, kept: Sequence[StoredAlert], ends: Mapping[int, int], now: int
+    transaction: Transaction,
+    site: Site,
+    rule: Rule,
+    kept: Sequence[StoredAlert],
+    ends: Mapping[int, int],
+    now: int,
 ) -> list[StoredAlert]:
     """Those that change."""
     if not kept:
@@ -117,7 +123,8 @@ def _follow(
     start = np.minimum(np.maximum(end - rule.clear_minutes * MINUTE, opened), end)
     windows = Spans(np.array([alert.zone_id for alert in kept]), start, end)
     rows = alerts.read_windows(transaction, windows, with_inputs=True)
-    had_inputs, had_sensors = zip(*(_parse_had(alert.inputs) for alert in kept), strict=True)
+    drivers = read_active_model(transaction, site).drivers
+    had_inputs, had_sensors = zip(*(_parse_had(alert.inputs, drivers) for alert in kept), strict=True)
     had = np.array([[driver in inputs for driver in DRIVERS] for inputs in had_inputs])
     clears, had, missing = follow_open(rule, rows, had)
     heard = read_heard(transaction, windows, also=set().union(*had_sensors))
@@ -150,8 +157,9 @@ def _write_had(inputs: Iterable[str], sensors: Iterable[Sensor]) -> str:
     return " ".join([*inputs, *(f"{name}:{series_id}" for name, series_id in sorted(sensors))])
 
 
-def _parse_had(text: str) -> tuple[set[str], set[Sensor]]:
-    words = [word.partition(":") for word in text.split()]
+def _parse_had(text: str, drivers: Sequence[str]) -> tuple[set[str], set[Sensor]]:
+    """Without what only an earlier model read, which would be waited for in vain."""
+    words = [parts for word in text.split() if (parts := word.partition(":"))[0] in drivers]
     return {name for name, _, _ in words}, {Sensor(name, int(id_)) for name, _, id_ in words if id_}
 
 

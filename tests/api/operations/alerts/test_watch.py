@@ -12,6 +12,7 @@ from tests.support.services import free_port
 from tests.support.store import T0, add_building, score, stress_of
 from twin.errors import BadInput
 from twin.settings import Settings
+from twin.store import alerts
 from twin.store.database import Database
 from twin.times import MINUTE
 
@@ -145,6 +146,17 @@ def test_an_input_that_came_after_it_opened_counts_too(store):
     watch(store, site, 18)
     measure(store, site, zone, QUIET, 20, 90)
     assert [alert.waiting_for for alert in watch(store, site, 80)] == [["voc"]]
+
+
+def test_it_does_not_wait_for_an_input_that_only_an_earlier_model_read(store):
+    site, (zone, _) = watched(store)
+    measure(store, site, zone, LOUD, 0, 20)
+    watch(store, site, 15)
+    with store.write() as transaction:
+        [alert] = alerts.list_alerts(transaction, site, "open")
+        alerts.update_alerts(transaction, [alert._replace(inputs=f"{alert.inputs} co2 camera")])
+    measure(store, site, zone, QUIET, 20, 60)
+    assert [alert.cleared_because for alert in watch(store, site, 45)] == ["recovered"]
 
 
 def test_one_cleared_by_hand_waits_out_the_duration_again(store, monkeypatch):
