@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from inference.scenarios.geometry import GeometryChange
-from inference.scenarios.setting import Setting
+from inference.scenarios.setting import Setting, in_weeks
 from twin.building import Building, Zone
 from twin.errors import BadInput
-from twin.times import WEEK, Period
+from twin.times import Period
 
 _WARM_C = 1
 _MOST_CHECKED = 100
-_GEOMETRY_KINDS = {kind.model_fields["kind"].default for kind in GeometryChange.__args__}
+_GEOMETRY_KINDS = {kind.model_fields["kind"].default for kind in get_args(GeometryChange)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,9 @@ class Measure:
     def is_geometry(self) -> bool:
         return any(change.get("kind") in _GEOMETRY_KINDS for change in self.change)
 
+    def suits(self, zone: Zone) -> bool:
+        return zone.type in self.types
+
     def changes_for(self, zones: Sequence[Zone]) -> list[dict[str, Any]]:
         return [{**change, "zones": [str(zone.id) for zone in zones]} for change in self.change]
 
@@ -52,7 +55,7 @@ def choose_zones(
     measure: Measure, zones: Sequence[Zone], setting: Setting, period: Period, *, is_typical: bool, most: int
 ) -> list[Zone]:
     """The first of these zones that it suits. BadInput says why there is none."""
-    suited = [zone for zone in zones if zone.type in measure.types]
+    suited = list(filter(measure.suits, zones))
     if not suited:
         raise BadInput(f"It suits only these types of space: {', '.join(measure.types)}.")
 
@@ -73,8 +76,8 @@ def choose_zones(
 
 def _is_warm(zone: Zone, setting: Setting, period: Period, is_typical: bool) -> bool:
     total = seconds = 0.0
-    for start in range(period.start, period.end, WEEK):
-        (given,) = setting.read([zone], Period(start, min(start + WEEK, period.end)), typical=is_typical)
+    for week in in_weeks(period):
+        (given,) = setting.read([zone], week, typical=is_typical)
         above = given.traces.get("temperature", np.empty(0)) - setting.neutral_temperature
         total += float(np.nansum(above))
         seconds += np.isfinite(above).sum()

@@ -1,6 +1,5 @@
 """A typical day in both designs, through the same replay as any scenario."""
 
-from collections.abc import Callable
 from datetime import UTC, datetime
 
 import numpy as np
@@ -10,6 +9,7 @@ from inference.scenarios.effects import Effect
 from inference.scenarios.replay import Replay, Sums
 from inference.scenarios.setting import Replayed, Setting
 from inference.scenarios.typical import compute_busyness
+from twin.progress import OnProgress
 from twin.times import DAY, Period, to_instant
 
 # A design has no calendar, and one fixed Wednesday gives the same answer whenever it is asked.
@@ -19,7 +19,7 @@ WEEKDAY = Period(_MIDNIGHT, _MIDNIGHT + DAY)
 
 
 def replay_designs(
-    a: Setting, b: Setting, *, on_progress: Callable[[float], object]
+    a: Setting, b: Setting, *, on_progress: OnProgress
 ) -> tuple[dict[int, Sums], dict[int, Sums]]:
     """Sums by zone id: for A's floors, with B as the changed side of those in both, and for B's."""
     floors_a, floors_b = ([zone for zone in side.building.zones if not zone.not_floor] for side in (a, b))

@@ -1,6 +1,5 @@
 """From a study's raw files to a row for each exposure, and a graph for each scene."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from ingest.studies.aligned import Origin
 from ingest.studies.tables import settle_origin
 from ingest.tables.times import NO_TIME
 from twin.metrics import RESTORATION_METRICS
+from twin.progress import OnProgress
 from twin.space.relations import RelationGraph
 from twin.times import SECOND
 
@@ -38,7 +38,7 @@ class Prepared:
 
 
 def prepare_study(
-    folder: Path, *, origin: Origin | None = None, on_progress: Callable[[float], object] = lambda _: None
+    folder: Path, *, origin: Origin | None = None, on_progress: OnProgress = lambda _: None
 ) -> Prepared:
     manifest = read_manifest(folder)
     origin = settle_origin(manifest.origin, origin, name=MANIFEST)
@@ -112,7 +112,7 @@ def _ratings(folder: Path, manifest: Manifest, log: pd.DataFrame) -> tuple[pd.Da
 
 
 def _bodies(
-    folder: Path, manifest: Manifest, log: pd.DataFrame, on_progress: Callable[[float], object]
+    folder: Path, manifest: Manifest, log: pd.DataFrame, on_progress: OnProgress
 ) -> tuple[pd.DataFrame, list[str]]:
     """One participant's recordings are in memory at a time."""
     sources, notes = find_sources(folder, manifest, log["participant"].unique().tolist())

@@ -1,7 +1,7 @@
 """Measuring seats in IFC files, through the ordinary import and analysis."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +11,7 @@ from inference.studies.sites import import_building, recall_analysis
 from twin.analysis.whole import Analysed, analyse_building
 from twin.building import Building, Storey, Zone
 from twin.errors import BadInput, NotFound, RoomtoneError
+from twin.progress import OnProgress
 from twin.space.kernels import on_all_cores
 from twin.space.relations import RelationGraph, build_relation_graphs
 from twin.space.storeys import room_of_seat
@@ -29,7 +30,7 @@ class Seat:
 
 
 def measure_seats(
-    folder: Path, seats: Sequence[Seat], *, on_progress: Callable[[float], object] = lambda share: None
+    folder: Path, seats: Sequence[Seat], *, on_progress: OnProgress = lambda share: None
 ) -> dict[str, RelationGraph]:
     """By scene, in the order given. Each file is analysed once, and kept in the folder's cache."""
     by_file = defaultdict(list)
@@ -61,7 +62,7 @@ def measure_file(
     path: Path,
     seats: Sequence[Seat],
     *,
-    on_progress: Callable[[float], object] = lambda share: None,
+    on_progress: OnProgress = lambda share: None,
 ) -> tuple[Analysed, dict[str, RelationGraph]]:
     imported = import_building(folder, path)
     # A misplaced seat is refused before the slow part.

@@ -1,6 +1,6 @@
 """Changes of geometry as users write them, and a building with them made."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 from inference.scenarios.entries import Name, Selection, naming
 from twin.analysis.whole import Analysed
 from twin.daylight.weather import Weather
+from twin.progress import OnProgress
 
 MOST_POINTS = 200
 
@@ -114,7 +115,7 @@ def edit_geometry(
     labelled: Sequence[tuple[str, GeometryChange]],
     *,
     weather: Weather | None = None,
-    on_progress: Callable[[float], object] = lambda share: None,
+    on_progress: OnProgress = lambda share: None,
 ) -> Edited:
     """In the order given. `weather` is the stored one, if daylight was analysed with it."""
     from inference.scenarios.geometry_works import carry_out, describe_links

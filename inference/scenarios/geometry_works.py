@@ -18,6 +18,7 @@ from twin.remodel.links import by_ends
 from twin.remodel.parts import shape_of, with_zones
 from twin.remodel.reach import find_changes, rooms_at
 from twin.remodel.surroundings import Surroundings
+from twin.wording import counted
 
 WINDOW_SHARE, SKYLIGHT_SHARE = 0.1, 0.05
 _WINDOW_HEIGHT_M = 1.5
@@ -162,7 +163,7 @@ def _cut_windows(work: Work, change: Window, surroundings: Surroundings) -> None
     rooms = _met_by(work.building, change, line.buffer(0.8, cap_style="flat") if line else None)
     _in_each_room(work, change, rooms, cut, is_drawn=bool(line))
     if widths:
-        work.notes.append(f"it adds {_counted(len(widths), 'window')}, {sum(widths):.1f} m wide in all.")
+        work.notes.append(f"it adds {counted(len(widths), 'window')}, {sum(widths):.1f} m wide in all.")
 
 
 def _cut_skylights(work: Work, change: Skylight, surroundings: Surroundings) -> None:
@@ -190,7 +191,7 @@ def _cut_skylights(work: Work, change: Skylight, surroundings: Surroundings) -> 
 
     _in_each_room(work, change, _met_by(work.building, change, outline or None), cut, is_drawn=bool(outline))
     if areas:
-        work.notes.append(f"it adds {_counted(len(areas), 'skylight')}, {sum(areas):.1f} m² in all.")
+        work.notes.append(f"it adds {counted(len(areas), 'skylight')}, {sum(areas):.1f} m² in all.")
     if buried:
         work.notes.append(f"over {listed(buried)} it takes shafts up to the ground.")
 
@@ -270,7 +271,3 @@ def _as_polygon(corners: Sequence[tuple[float, float]]) -> shapely.Polygon:
             f"Its outline crosses itself or holds under {skylights.SMALLEST_M2:g} m²; give its corners in order."
         )
     return shape
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

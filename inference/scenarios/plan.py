@@ -17,6 +17,7 @@ from twin.building import Building, Zone
 from twin.channels import CHANNELS
 from twin.daylight.weather import Weather
 from twin.links.graph import listed
+from twin.progress import OnProgress
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ def plan_changes(
     changes: Sequence[Change],
     *,
     read_geometry: Callable[[], tuple[Analysed, Weather | None]],
-    on_progress: Callable[[float], object],
+    on_progress: OnProgress,
 ) -> Plan:
     labelled = [(label_of(change, number), change) for number, change in enumerate(changes, 1)]
     works = [(label, change) for label, change in labelled if isinstance(change, GeometryChange)]

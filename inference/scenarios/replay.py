@@ -1,11 +1,10 @@
 """Running a zone's period through the model twice: as it was, and with a scenario's effects."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,17 +14,17 @@ from inference.models.curves import CurveModel
 from inference.models.interface import Conditions, Model, Prediction, Trace, geometry_inputs, input_of
 from inference.scale import HIGH_GSR_Z
 from inference.scenarios.effects import Effect
-from inference.scenarios.setting import Replayed, Setting
+from inference.scenarios.setting import Replayed, Setting, in_weeks
 from twin.building import Building, Zone
 from twin.channels import CHANNELS, to_additive
 from twin.pools.pool import in_order
+from twin.progress import OnProgress
 from twin.times import DAY, MINUTE, SECOND, Instants, Period
 
 Sums = dict[str, NDArray[np.float64]]
 """For each step, sums over its covered seconds. A name that starts with `scenario_` is of the changed side."""
 _Compared = tuple[int, Period, Sums]
 
-_LONGEST_PIECE = 7 * DAY
 # Of all zones' seconds together, however many cores there are.
 _MOST_IN_MEMORY = 21 * DAY
 
@@ -43,15 +42,14 @@ class Replay:
         zones: Sequence[Zone],
         *,
         is_typical: bool,
-        on_progress: Callable[[float], object],
+        on_progress: OnProgress,
         stepwise: Collection[int] | None = None,
     ) -> dict[int, Sums]:
         """By zone id. A zone with no data has no sums. `on_progress` may raise to cancel.
 
         Given `stepwise`, the zones that are not in it have the whole period as their one step.
         """
-        start, end = int(self._edges[0]), int(self._edges[-1])
-        pieces = [Period(*ends) for ends in pairwise([*range(start, end, _LONGEST_PIECE), end])]
+        pieces = in_weeks(Period(int(self._edges[0]), int(self._edges[-1])))
         totals: dict[int, Sums] = {zone.id: {} for zone in zones}
         for done, (zone_id, piece, sums) in enumerate(self._each(zones, pieces, is_typical), 1):
             first = int(np.searchsorted(self._edges, piece.start, "right")) - 1

@@ -20,12 +20,17 @@ from inference.scoring.timeline import Timeline
 from twin.building import Building, Zone
 from twin.pools.pool import Pool
 from twin.spans import spans_of
-from twin.times import SECOND, Period
+from twin.times import SECOND, WEEK, Period
 
 ReadRecorded = Callable[[Timeline, frozenset[str], Sequence[float]], Mapping[str, Trace]]
 """Stored channels along a timeline, given each of its zones' floor share."""
 
 _SECONDS_A_READ = 1_000_000
+
+
+def in_weeks(period: Period) -> list[Period]:
+    """Pieces that are short enough to hold a zone's seconds in memory."""
+    return [Period(start, min(start + WEEK, period.end)) for start in range(period.start, period.end, WEEK)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from ingest.studies.manifest import MANIFEST, Manifest, Walk, read_manifest
 from ingest.studies.tables import check_walk, finish_table, settle_origin
 from ingest.studies.video import NO_FRAME
 from twin.errors import BadInput, RoomtoneError
+from twin.progress import OnProgress
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ def read_folder(
     paper: bool = False,
     neutral_temperature: float | None = None,
     only_walk: str | None = None,
-    on_progress: Callable[[float], object],
+    on_progress: OnProgress,
     on_fault: Callable[[Walk, RoomtoneError], object] = raise_fault,
 ) -> Folder:
     manifest = read_manifest(folder)

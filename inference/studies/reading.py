@@ -1,12 +1,12 @@
 """A study, from its folder or from an aligned table."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from ingest.studies.aligned import Aligned, Origin
 from ingest.studies.manifest import MANIFEST
 from ingest.studies.tables import read_aligned
 from twin.errors import BadInput
+from twin.progress import OnProgress
 
 
 def read_study(
@@ -16,7 +16,7 @@ def read_study(
     paper: bool = False,
     neutral_temperature: float | None = None,
     only_walk: str | None = None,
-    on_progress: Callable[[float], object] = lambda _: None,
+    on_progress: OnProgress = lambda _: None,
 ) -> Aligned:
     """`paper` interpolates sensors linearly, where they would be held."""
     if folder := find_folder(path):

@@ -1,6 +1,6 @@
 """A simulated study: walks through the demo station, with video, sensors and a planted response."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from twin.building import Zone
 from twin.errors import BadInput, Conflict, TooLarge
 from twin.generate.station import write_station
 from twin.ifc.reader import read_ifc
+from twin.progress import OnProgress
 
 SHORTEST_WALK_S = 30
 MOST_SECONDS = 500_000
@@ -60,7 +61,7 @@ def write_simulated_study(
     walk_s: int = 720,
     viewpoint: Viewpoint = "chest",
     seed: int = 0,
-    on_progress: Callable[[float], object] = lambda _: None,
+    on_progress: OnProgress = lambda _: None,
 ) -> None:
     """Each site is the station under other conditions. The viewpoint changes nothing but the videos."""
     if sites < 1 or walk_s < SHORTEST_WALK_S or seed < 0:

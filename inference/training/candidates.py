@@ -1,6 +1,5 @@
 """Fits each candidate on one part of a study, and predicts the part that it never saw."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -17,6 +16,7 @@ from inference.training.splits import Fold, Split, split_study
 from inference.training.walks import predict_along
 from ingest.studies.aligned import CHANNEL_INPUTS, WINDOW_S, Aligned
 from twin.errors import BadInput
+from twin.progress import OnProgress
 
 if TYPE_CHECKING:
     from inference.training.network import FittedNetwork
@@ -94,9 +94,7 @@ def keep_scorable(study: Aligned) -> Aligned:
     return replace(study, table=study.table.assign(elapsed_s=time_on_outing(study.table)))
 
 
-def run_trial(
-    study: Aligned, recipe: Recipe, *, on_progress: Callable[[float], object] = lambda share: None
-) -> Trial:
+def run_trial(study: Aligned, recipe: Recipe, *, on_progress: OnProgress = lambda share: None) -> Trial:
     study = keep_scorable(study)
     names, notes = _choose_candidates(study, recipe)
     # With video there are four networks to a fold.

@@ -8,6 +8,7 @@ from inference.models.interface import Model
 from inference.training.walks import predict_along
 from inference.walks.events import find_settled
 from ingest.studies.aligned import Aligned
+from twin.times import SECOND
 
 
 def compute_load(gsr_z: NDArray[np.floating]) -> NDArray[np.float64]:
@@ -30,7 +31,7 @@ def compute_trace(walk: Aligned, model: Model) -> pd.DataFrame:
     trace = walk.table.assign(zone=walk.table.get("zone"), zone_type=walk.table.get("zone_type"))
     for place in ("zone", "zone_type"):
         trace[place] = trace[place].astype(object).where(trace[place].notna() & (trace[place] != ""), None)
-    trace["second"] = trace["time"] // 1_000_000
+    trace["second"] = trace["time"] // SECOND
     trace["measured_load"] = compute_load(trace["gsr_z"].to_numpy())
     for name, values in {
         "predicted": prediction.gsr_z,

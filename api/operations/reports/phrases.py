@@ -6,6 +6,7 @@ from datetime import datetime
 from api.operations.reports.results import Event, Facts, Place
 from api.operations.whatif.advice_results import Advice, OtherMeasure, ScoredMeasure, ZoneEffect
 from api.operations.whatif.results import AssumedFigure
+from twin.wording import counted
 
 INPUT_NAMES = {
     "voc": "VOC",
@@ -49,7 +50,7 @@ def best_first(measure: ScoredMeasure) -> list[ZoneEffect]:
 
 
 def find_unsuited(advice: Advice) -> list[OtherMeasure]:
-    return [measure for measure in advice.not_tried if measure.reason.startswith("It suits only")]
+    return [measure for measure in advice.not_tried if not measure.suits]
 
 
 def percent(share: float) -> str:
@@ -71,7 +72,7 @@ def duration(hours: float) -> str:
 
 
 def count_zones(count: int) -> str:
-    return f"{count:,} zone{'s' * (count != 1)}"
+    return counted(count, "zone")
 
 
 def joined(names: Sequence[str], most: int = 3) -> str:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple
 from itertools import count as counter
 from pathlib import Path
@@ -19,6 +19,7 @@ from twin.generate.lighting import build_look
 from twin.generate.scenes import RANGES, STOREY, Scene, design_scene, sample_parameters
 from twin.generate.writer import as_ifc
 from twin.metrics import RESTORATION_METRICS, Metrics
+from twin.progress import OnProgress
 from twin.space.kernels import on_all_cores
 
 MOST_SCENES = MOST_PARTICIPANTS = 999
@@ -56,7 +57,7 @@ def generate_scenes(
     participants: int,
     views: int | None,
     seed: int,
-    on_progress: Callable[[float], object],
+    on_progress: OnProgress,
 ) -> SceneSet:
     """Carries on where a run with the same seed stopped. A table is only ever added to."""
     views = round(count * _VIEWED_SHARE) if views is None else views

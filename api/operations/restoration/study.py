@@ -1,6 +1,5 @@
 """Starting a restoration study, and preparing its table. Nothing here writes to the store."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +16,7 @@ from ingest.studies.aligned import Origin
 from ingest.studies.restoration_table import GRAPHS, GRAPHS_FILE, TABLE
 from ingest.studies.tables import as_inert_text
 from twin.errors import BadInput
+from twin.progress import OnProgress
 
 PREPARED = "prepared"
 
@@ -77,7 +77,7 @@ def new_study(folder: Path) -> Scaffold:
     return scaffold
 
 
-def prepare(folder: Path, *, origin: Origin | None, on_progress: Callable[[float], object]) -> Preparation:
+def prepare(folder: Path, *, origin: Origin | None, on_progress: OnProgress) -> Preparation:
     """Replaces what an earlier run left in `prepared`."""
     study = prepare_study(folder, origin=origin, on_progress=on_progress)
     table, graphs, quality = (folder / PREPARED / name for name in (TABLE, GRAPHS, "quality.csv"))

@@ -1,7 +1,6 @@
 """Training on a restoration study, and writing a simulated one. Results go to files, never to the store."""
 
 import shlex
-from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +15,7 @@ from ingest.studies.aligned import Origin
 from ingest.studies.restoration_table import GRAPHS, GRAPHS_FILE, TABLE, RestorationStudy
 from twin.errors import Conflict, NotFound
 from twin.metrics import RESTORATION_METRICS
+from twin.progress import OnProgress
 
 if TYPE_CHECKING:
     from inference.restoration.training.trial import Trial
@@ -64,7 +64,7 @@ def choose_folder(study: Path, output: Path | None) -> Path:
 
 
 def train(
-    study: RestorationStudy, folder: Path, *, seed: int, on_progress: Callable[[float], object]
+    study: RestorationStudy, folder: Path, *, seed: int, on_progress: OnProgress
 ) -> tuple[RestorationTraining, "Trial"]:
     """Writes the bundle, and names the report."""
     from inference.restoration.training.folds import Recipe

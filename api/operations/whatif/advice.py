@@ -11,7 +11,7 @@ import numpy as np
 from api.operations.whatif import advice_ranking as ranking
 from api.operations.whatif.advice_results import Advice, AdviceRequest, OtherMeasure, ScoredMeasure
 from api.operations.whatif.baselines import find_recorded, read_stored_sums
-from api.operations.whatif.run import MOST_DAYS, MOST_ZONE_DAYS
+from api.operations.whatif.run import check_size
 from api.operations.whatif.stored import read_analysed, read_setting, read_weather
 from api.operations.whatif.wording import beyond_training, list_assumptions
 from api.operations.whatif.zone_outcomes import restoration_change, stress_fields
@@ -29,15 +29,14 @@ from twin import times
 from twin.analysis.whole import Analysed
 from twin.building import Zone
 from twin.daylight.weather import Weather
-from twin.errors import BadInput, TooLarge
+from twin.errors import BadInput
 from twin.links.graph import listed
 from twin.pools.pool import Pool, in_order
+from twin.progress import OnProgress
 from twin.store.buildings import Site
 from twin.store.database import Database
 from twin.store.geometry import Revision
-from twin.times import DAY, Period
-
-OnProgress = Callable[[float], object]
+from twin.times import Period
 
 _BASELINE_SHARE = 0.2
 
@@ -55,12 +54,7 @@ class _Basis:
 
     def replay(self, zones: Sequence[Zone], plan: Plan | None, on_progress: OnProgress) -> dict[int, Sums]:
         zones = [zone for zone in zones if self.recorded is None or zone.id in self.recorded]
-        length = self.period.end - self.period.start
-        if length > MOST_DAYS * DAY or len(zones) * length > MOST_ZONE_DAYS * DAY:
-            raise TooLarge(
-                f"{length / DAY:,.0f} days of {len(zones):,} zones are too many to replay; "
-                "give a shorter period with `from` and `to`."
-            )
+        check_size(self.period, len(zones))
         edited, effects = (plan.edited, plan.effects) if plan else (self.setting.building, [])
         replay = Replay(self.setting, edited, effects, np.array([self.period.start, self.period.end]))
         return replay.run(zones, is_typical=self.is_typical, on_progress=on_progress)
@@ -158,7 +152,8 @@ def advise(
                 scored.append(found)
             else:
                 others = unscored if isinstance(found, str) else not_tried
-                others.append(OtherMeasure(**ranking.name_fields(measure), reason=str(found)))
+                suits = any(map(measure.suits, worst))
+                others.append(OtherMeasure(**ranking.name_fields(measure), reason=str(found), suits=suits))
             tried += bool(measure.change)
             report(0)
 

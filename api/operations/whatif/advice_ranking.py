@@ -1,10 +1,12 @@
 """Adding up what a measure does, putting measures in order, and saying so."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from api.operations.whatif.advice_results import AdviceRequest, ScoredMeasure, ZoneEffect
-from api.operations.whatif.results import AssumedFigure
+from api.operations.whatif.results import AssumedFigure, rounded
+from api.operations.whatif.wording import ALL_ASSUMED, NO_CAMERAS
 from inference.advice.catalogue import Measure, read_catalogue
 from inference.advice.costs import Cost
 from inference.scenarios.setting import Setting
@@ -57,7 +59,7 @@ def score(
     effects = [_effect(zone, own, restoration.get(zone.id)) for zone, own in counting]
     floor_m2 = sum(zone.area_m2 or 1 for zone in treated)
     deltas: dict[str, Any] = {
-        name: round(sum(own[name] * (zone.area_m2 or 1) for zone, own in counting) / floor_m2, 4) + 0.0
+        name: rounded(sum(own[name] * (zone.area_m2 or 1) for zone, own in counting) / floor_m2)
         for name in ("delta", "delta_low", "delta_high")
     }
     people = [own.high_person_hours_removed for own in effects if own.high_person_hours_removed is not None]
@@ -76,8 +78,8 @@ def score(
         **deltas,
         rank=0,
         helps=False,
-        high_person_hours_removed=round(sum(people), 2) + 0.0 if people else None,
-        high_hours_removed=round(sum(own.high_hours_removed for own in effects), 3) + 0.0,
+        high_person_hours_removed=rounded(sum(people), 2) if people else None,
+        high_hours_removed=rounded(sum(own.high_hours_removed for own in effects), 3),
         area_m2=round(floor_m2, 1),
         cost=round(cost.of(treated), 2) if cost else None,
         removed_per_1000=None,
@@ -171,7 +173,7 @@ def why_unscored(unanswered: Sequence[str], restoration: Sequence[float]) -> str
 
 def without_label(line: str) -> str:
     """A measure's notes need no "Change 1 (noise): " before them."""
-    sentence = line.partition("): ")[2] if line.startswith("Change ") else line
+    sentence = re.sub(r"^Change \d+ \(\w+\): ", "", line)
     return sentence[:1].upper() + sentence[1:]
 
 
@@ -185,7 +187,7 @@ def basis_notes(
 ) -> Iterator[str]:
     if is_typical:
         cause = "" if request.typical_day else "Nothing was recorded here in this period. "
-        yield f"{cause}All conditions are assumed: they are a typical day's, by type of space."
+        yield cause + ALL_ASSUMED
     if blank := len(zones) - len(baseline):
         yield f"{blank:,} of {len(zones):,} zones have no recording, and are left out."
     uncounted = sum(own["high_person_hours"] is None for own in baseline.values())
@@ -194,5 +196,5 @@ def basis_notes(
     if request.zone is None:
         yield f"Each measure is tried in the worst zones that it suits, up to {request.worst} of them."
     if setting.model.camera:
-        yield "Camera features cannot follow an edit, so both sides run without them."
+        yield NO_CAMERAS
     yield "Each measure is tried by itself, at an assumed size, so their effects do not add up."

@@ -77,6 +77,8 @@ class ScoredMeasure(MeasureName):
 
 class OtherMeasure(MeasureName):
     reason: str
+    suits: bool = True
+    """False where it is for other types of space than those in question."""
 
 
 class Advice(Answer):

@@ -35,9 +35,8 @@ from twin.building import Zone
 from twin.errors import BadInput
 from twin.ifc.isolated import read_ifc_isolated
 from twin.ifc.reader import Imported
+from twin.progress import OnProgress
 from twin.zoning.types import with_types
-
-OnProgress = Callable[[float], object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +102,7 @@ def compare_designs(
     high_a, high_b = (
         sum(fields["high_person_hours"].baseline for fields in side.fields.values()) for side in sides
     )
+    high = pair(high_a, high_b, 2)
     design_a, design_b = map(_describe, names, imported, sides)
     comparison = Comparison(
         a=design_a,
@@ -112,8 +112,8 @@ def compare_designs(
         evidence=model.evidence,
         restoration_model=restorer.name,
         restoration_evidence=restorer.evidence,
-        summary=wording.summarise(zones, pair(high_a, high_b, 2)),
-        high_person_hours=pair(high_a, high_b, 2),
+        summary=wording.summarise(zones, high),
+        high_person_hours=high,
         zones=zones,
         at=options.at,
         route=options.route,

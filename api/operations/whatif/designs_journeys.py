@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from api.operations.whatif.designs_results import ComparedJourney, CompareOptions, Walk
+from api.operations.whatif.results import rounded
 from inference.designs.day import WEEKDAY
 from inference.designs.journeys import compare_journeys
 from inference.journeys.journey import Journey, walk_journey
@@ -46,7 +47,7 @@ def walk_both(
             )
         except (BadInput, Conflict) as error:
             # The cure that follows is for a stored building.
-            notes.append(f"{letter}: {str(error).partition(';')[0].rstrip('.')}.")
+            notes.append(f"{letter}: {str(error).rsplit(';', 1)[0].rstrip('.')}.")
     a, b = walked
     fields: dict[str, object] = {
         "from": ends[0].label,
@@ -58,7 +59,7 @@ def walk_both(
     if a and b:
         delta, margin = compare_journeys(a, b)
         interval = {"delta": delta, "delta_low": delta - margin, "delta_high": delta + margin}
-        fields |= {name: round(value, 4) + 0.0 for name, value in interval.items()}
+        fields |= {name: rounded(value) for name, value in interval.items()}
     return ComparedJourney.model_validate(fields), walked
 
 

@@ -80,9 +80,7 @@ def list_assumptions(a: Setting, b: Setting) -> list[AssumedFigure]:
                 neutral = a.neutral_temperature if channel == "temperature" else 0
                 figures[zone.type, f"peak_{channel}"].append(peak + neutral)
     return [
-        AssumedFigure(
-            name=name, type=kind, zones=len(found), lowest=round(min(found), 1), highest=round(max(found), 1)
-        )
+        AssumedFigure.spanning(name, kind, found, 1)
         for (kind, name), found in sorted(figures.items(), key=lambda item: item[0][0])
     ]
 

@@ -1,6 +1,7 @@
 """What a scenario gives."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Self
 
 from pydantic import AwareDatetime, Field
 
@@ -14,6 +15,11 @@ CLAIM = (
     "These are differences between two predictions. They show what the model associates with the change, "
     "and do not show that it would cause them."
 )
+
+
+def rounded(value: float, digits: int = 4) -> float:
+    """Never −0."""
+    return round(value, digits) + 0.0
 
 
 class Pair(Answer):
@@ -84,6 +90,11 @@ class AssumedFigure(Answer):
     zones: int
     lowest: float
     highest: float
+
+    @classmethod
+    def spanning(cls, name: str, kind: str, values: Sequence[float], digits: int) -> Self:
+        lowest, highest = round(min(values), digits), round(max(values), digits)
+        return cls(name=name, type=kind, zones=len(values), lowest=lowest, highest=highest)
 
 
 class WhatIf(Answer):

@@ -25,10 +25,12 @@ from inference.scenarios.typical import typical_period
 from twin import times
 from twin.building import Building, Zone
 from twin.errors import BadInput, TooLarge
+from twin.progress import OnProgress
 from twin.store.buildings import Site
 from twin.store.database import Database
 from twin.store.geometry import Revision
 from twin.times import DAY, HOUR, MINUTE, WEEK, Instants, Period
+from twin.wording import counted
 
 MOST_ZONE_DAYS = 100_000
 MOST_DAYS = 3660
@@ -36,7 +38,6 @@ MOST_POINTS = 1_000_000
 # A few seconds' work.
 _PROMPT_ZONE_DAYS = 1200
 
-OnProgress = Callable[[float], object]
 _Replay = Callable[[Sequence[Zone], Instants, bool], dict[int, Sums]]
 
 
@@ -52,6 +53,15 @@ def give_up_after(seconds: float) -> OnProgress:
             raise LongRun("This takes too long to wait for; run it as a job.")
 
     return check
+
+
+def check_size(period: Period, zones: int) -> None:
+    length = period.end - period.start
+    if length > MOST_DAYS * DAY or zones * length > MOST_ZONE_DAYS * DAY:
+        raise TooLarge(
+            f"{length / DAY:,.0f} days of {counted(zones, 'zone')} are over the limit of {MOST_ZONE_DAYS:,} "
+            f"zone-days or {MOST_DAYS:,} days; give a shorter period with `from` and `to`."
+        )
 
 
 def run_whatif(
@@ -128,7 +138,7 @@ def _run(
         restoration_evidence=restorer.evidence,
         revision=revision.id,
         geometry=revision.digest,
-        summary=wording.summarise(zones, high_hours, high_person_hours),
+        summary=wording.summarise(setting.building, zones, high_hours, high_person_hours),
         high_hours=high_hours,
         high_person_hours=high_person_hours,
         unanswered=[*plan.unanswered, *wording.beyond_training(setting, sums)],
@@ -181,12 +191,8 @@ def _replay_typical(
 def _edges(
     period: Period, step_text: str | None, setting: Setting, *, replayed: int, listed: int
 ) -> Instants:
+    check_size(period, replayed)
     length = period.end - period.start
-    if length > MOST_DAYS * DAY or replayed * length > MOST_ZONE_DAYS * DAY:
-        raise TooLarge(
-            f"{length / DAY:,.0f} days of {replayed:,} zones are over the limit of {MOST_ZONE_DAYS:,} zone-days "
-            f"or {MOST_DAYS:,} days; give a shorter period with `from` and `to`."
-        )
     step = times.parse_step(step_text) if step_text else HOUR if length <= WEEK + HOUR else DAY
     if step % MINUTE:
         raise BadInput(f"A step of {step_text} is not whole minutes; give one such as 1m, 15m or 1h.")

@@ -5,12 +5,13 @@ from pydantic import AwareDatetime, Field
 from api.operations import jobs
 from api.operations.answers import Answer, checked_name
 from api.operations.whatif.results import Pair, WhatIf
-from api.operations.whatif.run import LongRun, OnProgress, run_whatif
+from api.operations.whatif.run import LongRun, run_whatif
 from inference.models.active import read_active_model
 from inference.models.interface import Evidence
 from inference.scenarios.scenario import Scenario
 from twin import times
 from twin.errors import Conflict
+from twin.progress import OnProgress
 from twin.store import geometry, scenarios
 from twin.store.buildings import Site
 from twin.store.database import Database, Transaction

@@ -8,14 +8,21 @@ from inference.scenarios.plan import Plan
 from inference.scenarios.replay import Sums
 from inference.scenarios.scenario import Scenario
 from inference.scenarios.setting import Setting
+from twin.building import Building
 from twin.channels import CHANNELS
 from twin.links.graph import listed
+from twin.wording import counted
+
+ALL_ASSUMED = "All conditions are assumed: they are a typical day's, by type of space."
+NO_CAMERAS = "Camera features cannot follow an edit, so both sides run without them."
 
 # In points of stress. Less is lost in the rounding of what people are shown.
 _NOTICED = 0.5
 
 
-def summarise(zones: Sequence[ZoneOutcome], hours: Pair | None, person_hours: Pair | None) -> str:
+def summarise(
+    building: Building, zones: Sequence[ZoneOutcome], hours: Pair | None, person_hours: Pair | None
+) -> str:
     touched = [zone for zone in zones if zone.role != "unchanged"]
     if not touched:
         return "This scenario changes nothing."
@@ -34,13 +41,14 @@ def summarise(zones: Sequence[ZoneOutcome], hours: Pair | None, person_hours: Pa
     elsewhere = [(zone, delta) for zone, delta in deltas if zone.role == "side effect" and delta >= _NOTICED]
     if elsewhere:
         zone, delta = max(elsewhere, key=lambda found: found[1])
-        name = " ".join(dict.fromkeys(filter(None, (zone.name, zone.long_name))))
-        sentences.append(f"The worst side effect is {delta:+.1f} points in {name}.")
+        sentences.append(
+            f"The worst side effect is {delta:+.1f} points in {building.zones_by_id[zone.id].label}."
+        )
     return " ".join(sentences)
 
 
 def _zones(count: int) -> str:
-    return f"{count or 'no'} zone{'' if count in (0, 1) else 's'}"
+    return counted(count, "zone") if count else "no zone"
 
 
 def basis_notes(
@@ -49,14 +57,14 @@ def basis_notes(
     changed = [zone for zone in zones if zone.role == "changed"]
     if is_typical:
         cause = "" if scenario.typical_day else "Nothing was recorded in these zones in this period. "
-        yield f"{cause}All conditions are assumed: they are a typical day's, by type of space."
+        yield cause + ALL_ASSUMED
     elif blank := [zone.name for zone in changed if zone.baseline is None]:
         yield f"There is no recording, and so no result, for {listed(blank)}; `typical_day = true` covers them."
     guessed = [zone.name for zone in changed if not is_typical and set(zone.drivers) & set(zone.assumed)]
     if guessed:
         yield f"In {listed(guessed)}, a changed input was not always measured, so a typical value was changed."
     if setting.model.camera:
-        yield "Camera features cannot follow an edit, so both sides run without them."
+        yield NO_CAMERAS
 
 
 def beyond_training(setting: Setting, sums: Mapping[int, Sums]) -> Iterator[str]:
@@ -92,9 +100,4 @@ def list_assumptions(setting: Setting, plan: Plan, *, is_typical: bool) -> list[
         figures[name, setting.building.zones_by_id[zone_id].type].append(
             getattr(setting.assumed[zone_id], name)
         )
-    return [
-        AssumedFigure(
-            name=name, type=kind, zones=len(found), lowest=round(min(found), 2), highest=round(max(found), 2)
-        )
-        for (name, kind), found in sorted(figures.items())
-    ]
+    return [AssumedFigure.spanning(name, kind, found, 2) for (name, kind), found in sorted(figures.items())]

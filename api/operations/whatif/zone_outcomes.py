@@ -7,7 +7,7 @@ import numpy as np
 
 from api.operations.answers import as_list
 from api.operations.restoration.scores import compute_score
-from api.operations.whatif.results import Pair, RestorationChange, Steps
+from api.operations.whatif.results import Pair, RestorationChange, Steps, rounded
 from inference.models.curves import builtin_model
 from inference.models.interface import SENSED, Model
 from inference.restoration.advice import Assessment
@@ -20,7 +20,7 @@ def pair(baseline: float, scenario: float, digits: int) -> Pair:
     return Pair(
         baseline=round(baseline, digits),
         scenario=round(scenario, digits),
-        delta=round(scenario - baseline, digits) + 0.0,
+        delta=rounded(scenario - baseline, digits),
     )
 
 
@@ -33,9 +33,9 @@ def stress_fields(sums: Sums, model: Model, *, is_answered: bool = True) -> dict
     inputs = dict.fromkeys((*SENSED, *(driver for driver in model.drivers if driver != "camera")))
     conditions = _conditions(total)
     fields = {
-        "baseline": _rounded(baseline),
-        "baseline_low": _rounded(total["low"] / seconds),
-        "baseline_high": _rounded(total["high"] / seconds),
+        "baseline": rounded(baseline),
+        "baseline_low": rounded(total["low"] / seconds),
+        "baseline_high": rounded(total["high"] / seconds),
         "covered_s": round(seconds),
         "assumed": [name for name in inputs if total.get(f"{name}_seconds", 0) < seconds],
         "conditions": conditions,
@@ -57,14 +57,14 @@ def stress_fields(sums: Sums, model: Model, *, is_answered: bool = True) -> dict
 
     before, after = compute_stress([baseline, baseline + delta]).tolist()
     return fields | {
-        "scenario": _rounded(baseline + delta),
-        "delta": _rounded(delta),
-        "delta_low": _rounded(delta - margin),
-        "delta_high": _rounded(delta + margin),
+        "scenario": rounded(baseline + delta),
+        "delta": rounded(delta),
+        "delta_low": rounded(delta - margin),
+        "delta_high": rounded(delta + margin),
         "stress": pair(before, after, 2),
         "high_hours": hours("stressed_seconds", 3),
         "high_person_hours": hours("stressed_person_seconds", 2) if total.get("people_seconds") else None,
-        "drivers": {name: _rounded(part) for name, part in parts.items() if _rounded(part)},
+        "drivers": {name: rounded(part) for name, part in parts.items() if rounded(part)},
     }
 
 
@@ -103,7 +103,3 @@ def restoration_change(before: Assessment, after: Assessment) -> RestorationChan
         delta_high=round(high - baseline, 1),
         extrapolated=bool(before.unlike or after.unlike),
     )
-
-
-def _rounded(value: float) -> float:
-    return round(value, 4) + 0.0

@@ -1,7 +1,7 @@
 """One whole evaluation of a study: both groupings, the ablations, the explanation and the final fit."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 
@@ -24,6 +24,7 @@ from inference.restoration.training.folds import (
 )
 from inference.restoration.training.knees import FEWEST_SCENES, Shape
 from ingest.studies.restoration_table import RestorationStudy
+from twin.progress import OnProgress
 
 PARTICIPANT, SCENE = "participant", "scene"
 SIGNIFICANCE = 0.01
@@ -56,9 +57,7 @@ class Trial:
         return self.explanation.served
 
 
-def run_trial(
-    study: RestorationStudy, recipe: Recipe, *, on_progress: Callable[[float], object] = lambda _: None
-) -> Trial:
+def run_trial(study: RestorationStudy, recipe: Recipe, *, on_progress: OnProgress = lambda _: None) -> Trial:
     exposures = gather_exposures(study)
     channels = tuple(exposures.scores.columns)
     targets = _list_ablations(channels) if recipe.ablations else {}

@@ -22,11 +22,11 @@ from inference.scenarios.crowds.report import CrowdCase, CrowdReport, describe_c
 from inference.scenarios.crowds.week import minutes_of_week, schedule
 from inference.scenarios.effects import Effect
 from inference.scenarios.entries import naming
-from inference.scenarios.setting import Replayed, Setting
+from inference.scenarios.setting import Replayed, Setting, in_weeks
 from inference.scenarios.typical import compute_busyness
 from twin.building import Building
 from twin.links.graph import listed
-from twin.times import WEEK, Period
+from twin.times import Period
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +93,7 @@ def plan_crowds(setting: Setting, edited: Building, labelled: Sequence[tuple[str
     def recorded_report(period: Period) -> CrowdReport:
         peaks: dict[int, dict[int, tuple[float, float]]] = {number: {} for number in described}
         zones = [zone for zone in edited.zones if zone.id in changed]
-        for start in range(period.start, period.end, WEEK):
-            piece = Period(start, min(start + WEEK, period.end))
+        for piece in in_weeks(period):
             cases = case_of_minute[minutes_of_week(piece, setting.timezone)]
             for given in setting.read(zones, piece, typical=False):
                 if "people" not in given.traces:

@@ -4,6 +4,7 @@ import pytest
 
 from api.cli.options import open_store
 from api.operations.buildings import find_site
+from api.operations.reports.phrases import find_unsuited
 from api.operations.whatif.advice import advise
 from api.operations.whatif.advice_ranking import summarise
 from api.operations.whatif.advice_results import Advice, AdviceRequest
@@ -97,6 +98,7 @@ def test_every_measure_is_listed_once_and_the_scored_are_in_order(for_building):
     assert removed == sorted(removed, reverse=True)
     assert "greenery" in by_id(for_building.unscored)["planting"].reason
     assert "shop" in by_id(for_building.not_tried)["soft_light"].reason
+    assert "soft_light" in by_id(find_unsuited(for_building))
     assert Advice.model_validate_json(for_building.model_dump_json()) == for_building
 
 
@@ -138,6 +140,7 @@ def test_a_zone_with_no_recording_and_no_high_stress_still_gets_an_order(home):
     assert deltas == sorted(deltas) and len(set(deltas)) == len(deltas) > 2 and deltas[0] < 0
     assert advice.measures[0].delta_high == pytest.approx(-0.3 * deltas[0], abs=2e-4)
     assert "above neutral" in by_id(advice.not_tried)["cooling"].reason
+    assert "cooling" not in by_id(find_unsuited(advice))
 
 
 def test_a_period_with_one_end_is_a_day_from_it_as_in_a_scenario(home):
