@@ -6,6 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from twin.times import DAY, MINUTE
+
+# A reading from before 1990, or from further ahead than this, comes from a clock that was never set.
+EARLIEST = 7_305 * DAY
+CLOCK_TOLERANCE = 10 * MINUTE
+
 
 class Source(NamedTuple):
     """Whose readings these are. Without a zone, the sensor's dated assignment places them."""

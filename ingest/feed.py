@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ingest.batch import Batch, Source
+from ingest.batch import CLOCK_TOLERANCE, EARLIEST, Batch, Source
 from ingest.tables.headers import channel_meaning
 from ingest.units import channel_in_unit, parse_unit, to_stored_unit
 from ingest.writer import Counts, write_batch
@@ -31,8 +31,6 @@ OUT_OF_RANGE, BAD_TIME, NO_UNIT, NO_PLACE = (
 )
 MAX_READINGS = 500_000
 
-_EARLIEST = 7305 * times.DAY  # 1990
-_LEEWAY = 10 * times.MINUTE
 _MOST_REJECTIONS_NOTED = 1_000
 _MOST_PLACES_KEPT = 20_000
 
@@ -161,7 +159,7 @@ def _check(
     now, value = times.now(), np.array(batch.value, dtype=np.float64)
     # Through floats first, since a wild timestamp need not fit an integer.
     claimed = np.array(batch.time, dtype=np.float64)
-    plausible = (claimed >= _EARLIEST) & (claimed <= now + _LEEWAY)
+    plausible = (claimed >= EARLIEST) & (claimed <= now + CLOCK_TOLERANCE)
     keep = np.zeros(len(value), dtype=bool)
     faults = []
     for kind, ours in by_kind.items():

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ingest.batch import EARLIEST
 from ingest.tables import vocabulary
 from ingest.tables.cells import NumberReader
 from ingest.tables.clock import find_timezone, timezone_in
@@ -14,7 +15,6 @@ from ingest.tables.formats import open_tables
 from ingest.tables.headers import channel_meaning, units_and_words
 from ingest.tables.options import ReadOptions
 from ingest.tables.report import shortened
-from ingest.tables.rows import EARLIEST
 from ingest.tables.table import Chunk, Table
 from ingest.tables.times import TimeReader
 from ingest.units import channel_in_unit, parse_unit

@@ -10,6 +10,7 @@ from ingest.cameras.recorder import Camera, Count, Recorder
 from ingest.cameras.stream import Stream
 from ingest.running import FeedRun
 from twin.errors import Unavailable
+from twin.wording import counted
 
 _OVERLOAD_SHOWN_S = 60
 
@@ -45,6 +46,10 @@ def watch(stream: Stream, recorder: Recorder) -> Iterator[tuple[list[Count], str
         elif time.monotonic() < overloaded_until:
             yield counts, "overloaded, so frames are dropped; use a smaller stream or more cores", False
         elif stream.received:
-            yield counts, f"watching; {dropped:,} frames dropped so far" if dropped else "watching", True
+            yield (
+                counts,
+                f"watching; {counted(dropped, 'frame')} dropped so far" if dropped else "watching",
+                True,
+            )
         else:
             yield counts, "starting", False

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ingest.tables.clock import SECOND
+from ingest.tables.cells import without_absurd
 from twin.errors import BadInput
+from twin.times import SECOND
 
 SLOWEST_HZ = 25
 
@@ -22,7 +23,7 @@ class Gaze(NamedTuple):
 
 def make_gaze(time: NDArray[np.int64], vectors: NDArray[np.float64], *, name: str) -> Gaze:
     """Puts samples in order, and drops those whose vector is empty or zero."""
-    tracked = np.isfinite(vectors).all(axis=1) & vectors.any(axis=1)
+    tracked = np.isfinite(without_absurd(vectors)).all(axis=1) & vectors.any(axis=1)
     times, first = np.unique(time[tracked], return_index=True)
     if len(times) < 2:
         raise BadInput(f"{name} has under two samples in which the eyes were tracked; export it again.")

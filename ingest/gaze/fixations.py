@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ingest.gaze.directions import Directions, Gaze, degrees_between, normalised, to_angles
-from ingest.tables.clock import SECOND
 from ingest.wearables.cleaning import find_runs
+from twin.times import SECOND
 
 FASTEST_DEG_PER_S = 30
 SHORTEST_FIXATION = 60 * SECOND // 1000

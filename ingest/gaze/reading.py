@@ -10,6 +10,8 @@ import pandas as pd
 from ingest.gaze.directions import Gaze, from_angles, make_gaze
 from ingest.gaze.tobii import LIVE_DATA, read_tobii
 from ingest.studies.columns import plain_name, read_columns
+from ingest.tables.cells import without_absurd
+from ingest.tables.options import ReadOptions
 from ingest.tables.report import shortened
 from ingest.wearables.reading import readable
 from twin.errors import BadInput
@@ -45,21 +47,16 @@ def read_gaze(path: Path, *, timezone: str = "UTC", start: int | None = None, up
 
 
 def _read_table(path: Path, timezone: str, start: int | None, up: UpAxis) -> Gaze:
-    def first_instant() -> int:
-        if start is None:
-            raise BadInput(f"{path.name} has no clock times; give the time of its first sample as its start.")
-        return start
-
     rows = read_columns(
-        path, _column_of, texts=["valid", "blink"], timezone=timezone, if_elapsed=first_instant
+        path, _column_of, ReadOptions(timezone), texts=["valid", "blink"], may_be_elapsed=True, start=start
     )
     for angle in ("azimuth", "elevation"):
         if f"{angle}_rad" in rows:
-            rows[angle] = np.degrees(rows[f"{angle}_rad"])
+            rows[angle] = np.degrees(without_absurd(rows[f"{angle}_rad"].to_numpy()))
     if {"x", "y", "z"} <= set(rows):
         vectors = rows[["x", "y", "z"] if up == "y" else ["y", "z", "x"]].to_numpy(np.float64)
     elif {"azimuth", "elevation"} <= set(rows):
-        vectors = from_angles(rows["azimuth"], rows["elevation"])
+        vectors = from_angles(*without_absurd(rows[["azimuth", "elevation"]].to_numpy()).T)
     else:
         raise BadInput(
             f"{path.name} has no gaze directions; head its columns time,x,y,z or time,azimuth,elevation."
@@ -73,7 +70,8 @@ def _column_of(header: str) -> str | None:
     if vector := re.fullmatch(_VECTOR, name):
         return None if "px" in header.lower() else vector[1]
     column = next((column for pattern, column in _NAMES.items() if re.fullmatch(pattern, name)), None)
-    return f"{column}_rad" if column in ("azimuth", "elevation") and "rad" in header.lower() else column
+    in_radians = re.search(r"(?<!g)rad", header.lower())  # "Grad" is German for degrees.
+    return f"{column}_rad" if column in ("azimuth", "elevation") and in_radians else column
 
 
 def _is_tracked(rows: pd.DataFrame, name: str) -> pd.Series:

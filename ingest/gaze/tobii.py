@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ingest.gaze.directions import Gaze, make_gaze
 from ingest.wearables.recording import check_size
 from twin.errors import BadInput
-from twin.times import to_instant
+from twin.times import FOREVER, to_instant
 
 LIVE_DATA = "livedata.json.gz"
 _LONGEST_LINE = 10_000
@@ -49,7 +49,8 @@ def _samples(path: Path, name: str) -> NDArray[np.float64]:
                         rows.extend(tuple(map(float, (sample["ts"], sample["s"], left, up, ahead))))
     except (gzip.BadGzipFile, zlib.error, EOFError):
         raise BadInput(f"{path.name} in {name} is damaged; copy it from the SD card again.") from None
-    return np.reshape(rows, (-1, 5))
+    samples = np.reshape(rows, (-1, 5))
+    return samples[np.abs(samples[:, 0]) < FOREVER]
 
 
 def _start_of(segment: Path, name: str) -> int:

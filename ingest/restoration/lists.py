@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ingest.restoration.manifest import LONGEST_EXPOSURE_S, MANIFEST, Manifest, ScoringKey
-from ingest.studies.columns import Naming, plain_name, read_list
+from ingest.studies.columns import Naming, check_filled, plain_name, read_list
 from ingest.studies.tables import from_inert_text
 from ingest.tables.report import shortened
 from ingest.tables.times import NO_TIME
@@ -32,7 +32,7 @@ def read_scenes(folder: Path) -> pd.DataFrame:
     )
     if rows.empty:
         raise BadInput(f"{SCENES} lists no scenes; add yours, or run `roomtone restoration scenes {folder}`.")
-    _check_filled(rows, needs, SCENES)
+    check_filled(rows, needs, SCENES)
     if (twice := rows["scene"].str.casefold().duplicated()).any():
         raise BadInput(f"Line {twice.idxmax()} of {SCENES} repeats a scene; give each a name of its own.")
     return rows.assign(storey=rows.get("storey", ""), file=rows["file"].str.replace("\\", "/"))
@@ -54,7 +54,7 @@ def read_exposures(folder: Path, manifest: Manifest, scenes: Collection[str]) ->
     )
     if rows.empty:
         raise BadInput(f"{EXPOSURES} lists no exposures; add a row for each scene that a participant saw.")
-    _check_filled(rows, WHO, EXPOSURES)
+    check_filled(rows, WHO, EXPOSURES)
     rows["scene"] = _spelt_as(rows["scene"], scenes, EXPOSURES, SCENES)
     rows["participant"] = rows.groupby(rows["participant"].str.casefold())["participant"].transform("first")
     start, end = (np.asarray(rows.get(name, np.full(len(rows), NO_TIME))) for name in ("start", "end"))
@@ -85,7 +85,7 @@ def read_answers(folder: Path, key: ScoringKey, exposures: pd.DataFrame) -> pd.D
     if not (folder / ANSWERS).exists():
         return pd.DataFrame(columns=[*WHO, *key.items])
     rows = _read(folder / ANSWERS, column_of, needs=[*WHO, *items], texts=WHO)
-    _check_filled(rows, WHO, ANSWERS)
+    check_filled(rows, WHO, ANSWERS)
     for name in WHO:
         answered = rows[list(items)].notna().any(axis=1)
         # A prepared row that was never filled in need not be in the log.
@@ -118,12 +118,6 @@ def _naming(wanted: Collection[str]) -> Naming:
         return name if name in wanted else None
 
     return column_of
-
-
-def _check_filled(rows: pd.DataFrame, names: Collection[str], file: str) -> None:
-    for name in names:
-        if (blank := rows[name].isna() | rows[name].isin(["", np.inf, -np.inf])).any():
-            raise BadInput(f"Line {blank.idxmax()} of {file} has no {name}; fill it in on every row.")
 
 
 def _spelt_as(names: pd.Series, known: Collection[str], file: str, source: str) -> pd.Series:

@@ -12,13 +12,12 @@ from ingest.restoration.manifest import MANIFEST, Clock, Manifest
 from ingest.wearables.beats import Changes, successive_changes
 from ingest.wearables.cleaning import CleanGsr, clean_gsr
 from ingest.wearables.reading import read_beats, read_wearable
+from ingest.wearables.recording import LARGEST_DRIFT
 from twin.errors import BadInput, NotFound, RoomtoneError
 from twin.times import SECOND, Instants, parse_instant, to_datetime
 
 RECORDINGS = "recordings"
 KINDS = ("wearable", "heart", "gaze")
-# Quartz drifts by under a ten-thousandth, so more than this is a slip of the pen.
-_LARGEST_DRIFT = 0.01
 
 
 @dataclass(frozen=True)
@@ -122,7 +121,7 @@ def _source(path: Path, kind: str, clock: Clock, manifest: Manifest) -> Source:
     device = [instant(sync.device) for sync in clock.sync]
     offsets = [instant(sync.log) - shown for sync, shown in zip(clock.sync, device, strict=True)]
     drift = (offsets[-1] - offsets[0]) / (device[-1] - device[0] or 1)
-    if abs(drift) > _LARGEST_DRIFT:
+    if abs(drift) > LARGEST_DRIFT:
         raise BadInput(
             f"The syncs of {clock.file} in {MANIFEST} make its clock run over 1% wrong; correct them."
         )

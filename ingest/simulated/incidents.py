@@ -2,18 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from ingest.simulated.rhythms import Floats, ease
 from twin.building import Building
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
-_MINUTE = 60_000_000
-_HOUR = 60 * _MINUTE
+from twin.times import HOUR, MINUTE, to_datetime, to_instant
 
 
 @dataclass(frozen=True)
@@ -39,24 +35,23 @@ class Incident:
 
 def incidents(building: Building, *, timezone: str, today: int) -> list[Incident]:
     """Those that this building has the zones for, earliest first. At `today`, each level has one."""
-    zone = ZoneInfo(timezone)
-    date = (_EPOCH + today * _MICROSECOND).astimezone(zone).date()
+    date = to_datetime(today, timezone).date()
     recent = (date - timedelta(days=back) for back in (2, 3, 4))
     weekday = next(day for day in recent if day.weekday() < 5)
-    rush = (datetime.combine(weekday, time(17, 20), zone) - _EPOCH) // _MICROSECOND
-    now = today - today % (15 * _MINUTE)
+    rush = to_instant(datetime.combine(weekday, time(17, 20), ZoneInfo(timezone)))
+    now = today - today % (15 * MINUTE)
     planned = (
         Incident(
             "The sensors in North passage are off line",
-            now - 126 * _HOUR,
-            now - 117 * _HOUR,
+            now - 126 * HOUR,
+            now - 117 * HOUR,
             {"North passage": 1},
             silences_sensors=True,
         ),
         Incident(
             "A signal failure packs Platform 1 in the evening rush",
             rush,
-            rush + 110 * _MINUTE,
+            rush + 110 * MINUTE,
             {
                 "Platform 1": 1,
                 "West passage 1": 0.8,
@@ -69,16 +64,16 @@ def incidents(building: Building, *, timezone: str, today: int) -> list[Incident
         ),
         Incident(
             "A cooling fault overheats the Food court and the Ring corridor",
-            now - 14 * _HOUR,
-            now + 58 * _HOUR,
+            now - 14 * HOUR,
+            now + 58 * HOUR,
             {"Food court": 1, "Ring corridor": 0.75, "Noodle bar": 0.6, "Gift shop": 0.4, "Phone shop": 0.4},
             {"temperature": 7.5, "humidity": 16, "voc": 250, "co2": 250},
             builds_s=3 * 3600,
         ),
         Incident(
             "A worn tunnel fan makes Platform 2 loud, warm and dusty",
-            now - 6 * _HOUR,
-            now + 30 * _HOUR,
+            now - 6 * HOUR,
+            now + 30 * HOUR,
             {"Platform 2": 1, "West passage 2": 0.5, "Middle passage 2": 0.4, "East passage 2": 0.3},
             {"temperature": 2.5, "pm25": 45},
             noise_dba=74,
@@ -86,8 +81,8 @@ def incidents(building: Building, *, timezone: str, today: int) -> list[Incident
         ),
         Incident(
             "Drilling works fill East passage with noise and dust",
-            now - 2 * _HOUR,
-            now + 10 * _HOUR,
+            now - 2 * HOUR,
+            now + 10 * HOUR,
             {"East passage": 1, "East hall": 0.3, "Central hall": 0.1, "Coffee bar": 0.12, "Florist": 0.12},
             {"pm25": 130, "voc": 300},
             noise_dba=87,

@@ -1,9 +1,7 @@
 """A study's own tables, such as routes and aligned walks, as frames of times, text and numbers."""
 
 import re
-import time
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,17 +10,18 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ingest.tables.cells import NumberReader, matches, text
-from ingest.tables.clock import DAY, SECOND, find_timezone, timezone_in
+from ingest.tables.clock import find_timezone, timezone_in
+from ingest.tables.elapsed import date_elapsed, is_elapsed
 from ingest.tables.formats import open_tables
 from ingest.tables.headers import meaning_of, units_and_words
-from ingest.tables.options import ReadOptions
+from ingest.tables.options import ReadOptions, without_options
 from ingest.tables.report import shortened
 from ingest.tables.table import Table
 from ingest.tables.times import NO_TIME, TimeReader
-from ingest.units import to_stored_unit
-from ingest.wearables.tabular import ELAPSED
+from ingest.units import folded, parse_unit, to_stored_unit
 from twin.channels import CHANNELS
 from twin.errors import BadInput, TooLarge
+from twin.times import now
 
 MOST_ROWS = 20_000_000
 
@@ -36,17 +35,19 @@ def plain_name(header: str) -> str:
     return re.sub(r" (id|name|m|us|s)$", "", words).replace(" ", "_")
 
 
+@without_options()
 def read_columns(
     path: Path,
     naming: Naming,
+    options: ReadOptions,
     *,
     texts: Collection[str],
-    timezone: str,
-    if_elapsed: Callable[[], int] | None = None,
+    may_be_elapsed: bool = False,
+    start: int | None = None,
 ) -> pd.DataFrame:
     """`time` in microseconds and the named columns, indexed by line. Channels are in their stored units.
 
-    With `if_elapsed`, which gives the instant of the first row, the times may be elapsed seconds.
+    Elapsed times count from `start`.
     """
 
     def name_of(header: str) -> str | None:
@@ -54,23 +55,25 @@ def read_columns(
         return naming(header) or (role if role in ("time", "date") else None)
 
     frames = []
-    for table, columns in _tables(path, name_of):
+    for table, columns in _tables(path, name_of, options):
         if "date" in columns and "time" not in columns:
             columns["time"] = columns.pop("date")
         if "time" in columns and len(columns) > 1:
-            first = "".join(table.first_row[columns["time"] :][:1]).strip()
-            is_elapsed = "date" not in columns and re.fullmatch(ELAPSED, first) and if_elapsed
-            times = () if is_elapsed else ("time",)
-            rows = _read_table(table, columns, texts=texts, times=times, timezone=timezone, name=path.name)
-            if is_elapsed and if_elapsed and rows:
-                in_ms = re.search(r"(?i)(?<![a-z])(ms|milli)", table.headers[columns["time"]])
-                rows = [_dated(pd.concat(rows), if_elapsed(), SECOND // 1000 if in_ms else SECOND)]
+            first = "".join(table.first_row[columns["time"] :][:1])
+            elapsed = may_be_elapsed and "date" not in columns and is_elapsed(first)
+            times = () if elapsed else ("time",)
+            rows = _read_table(table, columns, options, texts=texts, times=times, name=path.name)
+            if elapsed and rows:
+                frame, header = pd.concat(rows), table.headers[columns["time"]]
+                time = date_elapsed(frame["time"].to_numpy(), header, start=start, name=path.name)
+                rows = [frame.assign(time=time)[time != NO_TIME]]
             frames += rows
     if not frames:
         raise BadInput(f"{path.name} has no rows under a header with `time` in it; check the file.")
     return pd.concat(frames)
 
 
+@without_options()
 def read_list(
     path: Path,
     naming: Naming,
@@ -81,13 +84,13 @@ def read_list(
     timezone: str = "UTC",
 ) -> pd.DataFrame:
     """A table that is no time series, indexed by line. It may have no rows, and an empty time is NO_TIME."""
-    frames, lacking = [], needs[0]
-    for table, columns in _tables(path, naming):
+    frames, lacking, options = [], needs[0], ReadOptions(timezone)
+    for table, columns in _tables(path, naming, options):
         if absent := [name for name in needs if name not in columns]:
             lacking = absent[0]
             continue
         rows = _read_table(
-            table, columns, texts=texts, times=times, timezone=timezone, name=path.name, needs_times=False
+            table, columns, options, texts=texts, times=times, name=path.name, needs_times=False
         )
         frames.append(pd.concat(rows) if rows else pd.DataFrame(columns=list(columns)))
     if not frames:
@@ -95,17 +98,24 @@ def read_list(
     return pd.concat([frame for frame in frames if len(frame)] or frames)
 
 
-def _dated(frame: pd.DataFrame, start: int, unit: int) -> pd.DataFrame:
-    since = (frame["time"] - frame["time"].iloc[0]) * unit
-    known = since.abs() < 366 * DAY
-    return frame[known].assign(time=start + since[known].round().astype(np.int64))
+def check_filled(rows: pd.DataFrame, columns: Iterable[str], file: str) -> None:
+    for name in columns:
+        if (blank := rows[name].isna() | rows[name].isin(["", np.inf, -np.inf])).any():
+            raise BadInput(f"Line {blank.idxmax()} of {file} has no {name}; fill it in on every row.")
 
 
-def _tables(path: Path, name_of: Naming) -> Iterator[tuple[Table, dict[str, int]]]:
+def check_one_spelling(rows: pd.DataFrame, columns: Iterable[str]) -> None:
+    for key in columns:
+        names = pd.Series(rows[key].unique())
+        if len(twice := names[names.str.casefold().duplicated(keep=False)]):
+            raise BadInput(f"The {key} names {', '.join(twice[:4])} differ only in case; write each one way.")
+
+
+def _tables(path: Path, name_of: Naming, options: ReadOptions) -> Iterator[tuple[Table, dict[str, int]]]:
     def score(row: Sequence[str]) -> int:
         return sum(name_of(cell) is not None for cell in row)
 
-    for table in open_tables(path, ReadOptions("UTC"), name=path.name, score=score):
+    for table in open_tables(path, options, name=path.name, score=score):
         yield table, _find_columns(table, name_of, path.name)
 
 
@@ -120,28 +130,17 @@ def _find_columns(table: Table, name_of: Naming, name: str) -> dict[str, int]:
     return columns
 
 
-@contextmanager
-def _without_ingest_options() -> Iterator[None]:
-    """The shared readers offer options that only `roomtone ingest` has."""
-    try:
-        yield
-    except BadInput as error:
-        cure = "; write dates as 2026-03-02, and numbers as 1234.5 with commas between cells."
-        raise BadInput(re.sub(r"; [^;]* --[^;]*$", cure, str(error))) from None
-
-
-@_without_ingest_options()
 def _read_table(
     table: Table,
     columns: dict[str, int],
+    options: ReadOptions,
     *,
     texts: Collection[str],
     times: Collection[str],
-    timezone: str,
     name: str,
     needs_times: bool = True,
 ) -> list[pd.DataFrame]:
-    local = find_timezone(timezone)
+    local = find_timezone(options.timezone)
     clocks = {
         key: TimeReader(
             table,
@@ -150,14 +149,14 @@ def _read_table(
             zone_column=None,
             name=name,
             zone=timezone_in(table.headers[at], local, is_header=True) or local,
-            date_order=None,
-            now=time.time_ns() // 1000,
+            date_order=options.date_order,
+            now=now(),
         )
         for key, at in columns.items()
         if key in times
     }
     numeric = {key: at for key, at in columns.items() if key not in (*texts, *times, "date")}
-    numbers = NumberReader(table, list(numeric.values()), name=name, decimal=None)
+    numbers = NumberReader(table, list(numeric.values()), name=name, decimal=options.decimal)
     frames, count = [], 0
     for whole in table.chunks():
         filled = np.logical_or.reduce([_is_filled(whole.columns[at]) for at in columns.values()])
@@ -180,9 +179,19 @@ def _read_table(
             found[key] = np.where(wall == NO_TIME, NO_TIME, wall - before)
         found |= {key: _strings(chunk.columns[at]) for key, at in columns.items() if key in texts}
         for key, at in numeric.items():
-            values, faults[f"has a value for {key} that is not a number"], _ = numbers.read(chunk.columns[at])
-            unit = meaning_of(table.headers[at]).unit if key in CHANNELS else None
+            values, faults[f"has a value for {key} that is not a number"], typed = numbers.read(
+                chunk.columns[at]
+            )
+            unit = (meaning_of(table.headers[at]).unit or CHANNELS[key].unit) if key in CHANNELS else None
             found[key] = to_stored_unit(values, channel=key, unit=unit) if unit else values
+            if typed and (unit := "µS" if key == "gsr" else unit):
+                is_other = [
+                    folded(cell) not in ("", "°", folded(unit)) and parse_unit(cell) != unit
+                    for cell in typed.names
+                ]
+                faults[f"gives {key} in another unit than its column's {unit}"] = np.array(is_other)[
+                    typed.codes
+                ]
         for fault, rows in faults.items():
             if rows.any():
                 raise BadInput(f"Line {chunk.lines[rows][0]} of {name} {fault}; correct it.")

@@ -116,12 +116,12 @@ def read_toml(path: Path, model: type[Document]) -> Document:
         return model.model_validate(document)
     except UnicodeError:
         raise BadInput(f"{path.name} is not UTF-8 text; save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except ValidationError as error:
+        raise BadInput(_explain(error, document, model, path.name)) from None
+    except (ValueError, RecursionError) as error:
         raise BadInput(
             f"{path.name} is not valid TOML ({error}); put text in quotes, and write paths with /."
         ) from None
-    except ValidationError as error:
-        raise BadInput(_explain(error, document, model, path.name)) from None
 
 
 def find_file(folder: Path, name: str) -> Path:

@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
 from ingest.studies.aligned import Origin
-from ingest.studies.columns import plain_name, read_list
+from ingest.studies.columns import check_filled, check_one_spelling, plain_name, read_list
 from ingest.studies.tables import from_inert_text, settle_origin, stated_origin
 from ingest.tables.report import shortened
 from twin.errors import BadInput, NotFound, TooLarge
@@ -79,12 +79,8 @@ def _read_table(path: Path) -> pd.DataFrame:
             )
     for key in table.columns.intersection(list(_TEXTS)):
         table[key] = from_inert_text(table[key])
-    for key in _WHO:
-        if (blank := table[key] == "").any():
-            raise BadInput(f"Line {blank.idxmax()} of {name} has no {key}; fill it in on every row.")
-        names = pd.Series(table[key].unique())
-        if len(twice := names[names.str.casefold().duplicated(keep=False)]):
-            raise BadInput(f"The {key} names {', '.join(twice[:4])} differ only in case; write each one way.")
+    check_filled(table, _WHO, name)
+    check_one_spelling(table, _WHO)
     for wanted in (RESTORATION_METRICS, CHANNELS):
         if table.reindex(columns=list(wanted)).isna().all(axis=None):
             raise BadInput(f"{name} has no value of {', '.join(wanted)}; give at least one of these columns.")

@@ -9,7 +9,9 @@ import shapely
 from numpy.typing import NDArray
 
 from ingest.studies.columns import plain_name, read_columns
+from ingest.tables.cells import without_absurd
 from ingest.tables.headers import meaning_of
+from ingest.tables.options import ReadOptions
 from twin.building import Building
 from twin.errors import BadInput, NotFound
 from twin.times import SECOND
@@ -34,7 +36,7 @@ class Route(NamedTuple):
 
 
 def read_route_rows(path: Path, *, timezone: str, offset: int) -> pd.DataFrame:
-    rows = read_columns(path, _column_of, texts=["zone"], timezone=timezone)
+    rows = read_columns(path, _column_of, ReadOptions(timezone), texts=["zone"])
     if "zone" not in rows and not {"x", "y"} <= set(rows):
         raise BadInput(f"{path.name} is not a route; give it the columns time,zone or time,x,y,z.")
     return rows.assign(time=rows["time"] + offset).sort_values("time", kind="stable")
@@ -70,7 +72,9 @@ def _zones_of_positions(rows: pd.DataFrame, building: Building, name: str) -> ND
             f"{name} has no z, and {building.name} has several storeys; add each height in metres."
         )
     shapes = np.array([room.footprint for room in rooms])
-    points = np.asarray(shapely.points(rows[["x", "y"]].to_numpy()))
+    plan = without_absurd(rows[["x", "y"]].to_numpy())
+    # Where the tracker lost its fix, the walker is in no known zone.
+    points = np.where(np.isnan(plan).any(axis=1), None, shapely.points(np.nan_to_num(plan)))
     point, room = shapely.STRtree(shapes).query(points, "dwithin", _REACH_M)
     above = np.zeros(len(point))
     if "z" in rows:

@@ -17,6 +17,7 @@ from ingest.tables.formats import open_tables
 from ingest.tables.layout import Names
 from ingest.tables.options import ReadOptions
 from ingest.tables.reader import SensorFile
+from ingest.tables.report import FileReport
 from twin.building import Building
 from twin.channels import from_additive, to_additive
 from twin.errors import BadInput
@@ -49,8 +50,8 @@ def read_sensor_file(
             f" In a study, such options go under [sensor_files] in {MANIFEST}." if " --" in str(error) else ""
         )
         raise BadInput(f"{error}{hint}") from None
-    if any(_crowding_column(header) == "crowding" for header in headers):
-        parts.append(_read_crowding(path, manifest.timezone, find_zone))
+    if any(map(_is_crowding, headers)):
+        parts.append(_read_crowding(path, options, file.report, find_zone))
     notes = [
         f"{path.name}: {fault.count:,} rejected, first on line {fault.lines[0]}. {fault.reason}"
         for fault in file.report.rejected
@@ -58,7 +59,7 @@ def read_sensor_file(
     if not parts:
         raise BadInput(" ".join([f"{path.name} has no usable readings; correct it.", *notes[:1]]))
     readings = pd.concat(parts, ignore_index=True)
-    unused = [left.header for left in file.report.left_out if _crowding_column(left.header) != "crowding"]
+    unused = [left.header for left in file.report.left_out if not _is_crowding(left.header)]
     if unused := [*unused, *sorted(set(readings["channel"]) - USED_CHANNELS)]:
         notes.append(f"{path.name}: not used: {', '.join(unused)}.")
     if building is None:
@@ -104,16 +105,20 @@ def _frames_of(file: SensorFile) -> Iterator[pd.DataFrame]:
             yield sources.take(batch.source_index).assign(time=batch.time, value=batch.value)
 
 
-def _crowding_column(header: str) -> str | None:
-    name = plain_name(header)
-    return (
-        "crowding" if name in ("density", "crowd_density", "crowding") else name if name == "zone" else None
-    )
+def _is_crowding(header: str) -> bool:
+    return plain_name(header) in ("density", "crowd_density", "crowding")
 
 
-def _read_crowding(path: Path, timezone: str, find_zone: Callable[[str], int]) -> pd.DataFrame:
+def _read_crowding(
+    path: Path, options: ReadOptions, report: FileReport, find_zone: Callable[[str], int]
+) -> pd.DataFrame:
     """People per m² are no channel of the store, but a surveyor with no model can give nothing else."""
-    rows = read_columns(path, _crowding_column, texts=["zone"], timezone=timezone)
+    roles = {use.header: use.role for use in report.columns if use.role in ("time", "date", "zone")}
+
+    def column_of(header: str) -> str | None:
+        return "crowding" if _is_crowding(header) else roles.get(header)
+
+    rows = read_columns(path, column_of, options, texts=["zone"])
     rows = rows[rows["crowding"].between(*POSSIBLE["crowding"])]
     zone_id = rows["zone"].map(lambda key: find_zone(key) if key else NO_ZONE) if "zone" in rows else NO_ZONE
     return rows[["time"]].assign(channel="crowding", zone_id=zone_id, sensor="", value=rows["crowding"])

@@ -8,14 +8,16 @@ import pandas as pd
 
 from ingest.hold import value_by_second
 from ingest.studies.aligned import CHANNEL_INPUTS, GEOMETRY_INPUTS, Aligned, Origin
-from ingest.studies.columns import plain_name, read_columns
+from ingest.studies.columns import check_filled, check_one_spelling, plain_name, read_columns
 from ingest.tables.headers import meaning_of
+from ingest.tables.options import ReadOptions
 from ingest.tables.report import shortened
 from ingest.units import folded
 from ingest.wearables.cleaning import is_flat
 from twin.channels import CHANNELS, from_additive, to_additive
 from twin.errors import BadInput
 from twin.times import SECOND
+from twin.wording import counted
 
 _WHO = ["site", "participant", "walk"]
 _TEXTS = ("origin", *_WHO, "zone", "zone_type")
@@ -39,15 +41,14 @@ def read_aligned(
     only_walk: str | None = None,
     interpolate: bool = False,
 ) -> Aligned:
-    frame = read_columns(path, _column_of, texts=_TEXTS, timezone="UTC")
+    frame = read_columns(path, _column_of, ReadOptions("UTC"), texts=_TEXTS)
     if missing := [name for name in _WHO if name not in frame]:
         raise BadInput(
             f"{path.name} has no column {missing[0]}; an aligned table needs site, participant, walk, time and gsr."
         )
     for name in frame.columns.intersection(list(_TEXTS)):
         frame[name] = from_inert_text(frame[name])
-        if name in _WHO and (blank := frame[name] == "").any():
-            raise BadInput(f"Line {blank.idxmax()} of {path.name} has no {name}; fill it in on every row.")
+    check_filled(frame, _WHO, path.name)
     for name in frame.columns.intersection(["zone", "zone_type"]):
         frame[name] = frame[name].mask(frame[name] == "")
     origin = settle_origin(stated_origin(frame, path.name), origin, name=path.name)
@@ -84,10 +85,7 @@ def finish_table(frame: pd.DataFrame, *, seconds: int | None = None) -> tuple[pd
     A walk with no GSR at all had no wristband, and stays whole. A given `elapsed_s` says when a walk began.
     `seconds` is how many there were before the caller removed any.
     """
-    for who in ("participant", "site"):
-        names = pd.Series(frame[who].unique())
-        if len(twice := names[names.str.casefold().duplicated(keep=False)]):
-            raise BadInput(f"The {who} names {', '.join(twice[:4])} differ only in case; write each one way.")
+    check_one_spelling(frame, ("participant", "site"))
     frame = frame.assign(gsr=frame.get("gsr", np.nan)).sort_values(["walk", "time"], ignore_index=True)
     second = frame["time"] // SECOND
     stated = frame["elapsed_s"].fillna(0).clip(0, 1e9).astype(np.int64) if "elapsed_s" in frame else 0
@@ -108,7 +106,7 @@ def finish_table(frame: pd.DataFrame, *, seconds: int | None = None) -> tuple[pd
             f"(a median under 0.05 µS, or no change at all): {', '.join(flat)}."
         )
     if lacks_gsr.any():
-        notes.append(f"Dropped {lacks_gsr.sum():,} seconds with no usable GSR.")
+        notes.append(f"Dropped {counted(lacks_gsr.sum(), 'second')} with no usable GSR.")
     seconds = seconds or len(frame)
     notes.append(f"Kept {len(table):,} of {seconds:,} seconds ({len(table) / max(seconds, 1):.0%}).")
 
@@ -188,7 +186,7 @@ def _blank_impossible(frame: pd.DataFrame) -> list[str]:
         frame[name] = frame[name].mask(impossible)
         if impossible.any():
             notes.append(
-                f"Took {impossible.sum():,} values of {name} outside {lowest:,} to {highest:,} as missing."
+                f"Took {counted(impossible.sum(), 'value')} of {name} outside {lowest:,} to {highest:,} as missing."
             )
     return notes
 

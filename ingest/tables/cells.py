@@ -64,6 +64,11 @@ def plain_numbers(cells: pa.Array) -> NDArray[np.float64]:
     return _floats(pc.if_else(pc.match_substring_regex(cells, _PLAIN), cells, None).cast(pa.float64()))
 
 
+def without_absurd(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """NaN for what no device measures, and arithmetic would overflow on."""
+    return np.where(np.abs(values) < 1e30, values, np.nan)
+
+
 class NumberReader:
     """Reads the numbers of some columns, which together settle whether 1,234 is about one or a thousand."""
 

@@ -9,11 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twin.errors import BadInput
-
-SECOND = 1_000_000
-MINUTE = 60 * SECOND
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
+from twin.times import DAY, MINUTE
 
 # Only names with one common meaning. CST, IST and BST are known where they are the building's own.
 _ABBREVIATION_HOURS = {

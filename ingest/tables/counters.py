@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ingest.counters import DIRECTIONS, TOTALS
-from ingest.tables.clock import HOUR
 from ingest.tables.headers import Meaning, units_and_words
 from ingest.tables.report import FileReport, shortened
 from ingest.tables.vocabulary import RUNNING_WORDS
 from twin.errors import BadInput
+from twin.times import HOUR
 
 _KINDS = {"count": "counts per interval", "total": "running totals"}
 # Counts do not climb for so long, and totals are not reset so often.

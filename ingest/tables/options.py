@@ -1,8 +1,12 @@
 """What a user can say about a file that the file does not say itself."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
+
+from twin.errors import BadInput
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
@@ -21,3 +25,14 @@ class ReadOptions:
     decimal: Literal[".", ","] | None = None
     sheet: str | None = None
     encoding: str | None = None
+
+
+@contextmanager
+def without_options() -> Iterator[None]:
+    """For a file that no option can describe: a message that offers one says how to save the file instead."""
+    try:
+        yield
+    except BadInput as error:
+        cure = "write dates as 2026-03-02, and numbers as 1234.5 with commas between cells"
+        cure = "save it as CSV UTF-8" if "--encoding" in str(error) else cure
+        raise BadInput(re.sub(r"; [^;]* --[^;]*$", f"; {cure}.", str(error))) from None

@@ -81,6 +81,8 @@ class Places:
         """An index in `known`, or why there is none."""
         if max(len(zone_cell), len(sensor_cell)) > LONGEST_NAME or "\0" in sensor_cell:
             return f"The zone or sensor is not a name of at most {LONGEST_NAME} characters."
+        # As the registry spells it, or no command could assign it.
+        sensor_cell = " ".join(sensor_cell.split())
         zone = self._zone_called(zone_cell) if zone_cell else self._zone
         if self._options.zone and zone != self._zone:
             raise self._contradiction("zone", zone_cell)

@@ -1,15 +1,16 @@
 """Give each row of a table its time and its place, and reject those that have none."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ingest.batch import CLOCK_TOLERANCE, EARLIEST
 from ingest.tables.cells import labels
-from ingest.tables.clock import DAY, MINUTE, is_second_pass
+from ingest.tables.clock import is_second_pass
 from ingest.tables.layout import Layout, Names
 from ingest.tables.places import Places
 from ingest.tables.report import FileReport, shortened
@@ -17,9 +18,9 @@ from ingest.tables.table import Chunk, Table
 from ingest.tables.times import NO_TIME, TimeReader, Times
 from ingest.units import folded
 from twin.errors import BadInput
+from twin.progress import OnProgress
+from twin.times import DAY, HOUR
 
-EARLIEST = 7_305 * DAY  # 1990
-CLOCK_TOLERANCE = 10 * MINUTE
 _STEPS_THAT_SETTLE_DIRECTION = 1_000
 
 
@@ -55,7 +56,7 @@ class RowReader:
         self._first_wall = np.iinfo(np.int64).max
         self._last_wall = NO_TIME
 
-    def read(self, progress: Callable[[float], None]) -> Iterator[Rows]:
+    def read(self, progress: OnProgress) -> Iterator[Rows]:
         for chunk in self._table.chunks():
             times = self._times.read(chunk)
             good = self._timed_rows(chunk, times)
@@ -185,8 +186,8 @@ class RowReader:
         if second is not None:
             return second
         # A file that starts in the hour and runs on past it starts after the change.
-        starts_here = self._first_wall // (60 * MINUTE) == wall[0] // (60 * MINUTE)
-        runs_on = self._last_wall // (60 * MINUTE) > wall[-1] // (60 * MINUTE)
+        starts_here = self._first_wall // HOUR == wall[0] // HOUR
+        runs_on = self._last_wall // HOUR > wall[-1] // HOUR
         taken = "second" if starts_here and runs_on else "first"
         self._report.note(
             f"The clocks went back on {np.datetime64(int(wall[0] // DAY), 'D')}, and a source passes through "

@@ -12,14 +12,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ingest.tables.cells import cast_all, labels, matches, plain_numbers, text
-from ingest.tables.clock import DAY, HOUR, MINUTE, SECOND, timezone_in, utc_offsets
+from ingest.tables.clock import timezone_in, utc_offsets
 from ingest.tables.dates import date_order_in, readings_of_date
 from ingest.tables.options import DateOrder
 from ingest.tables.table import Chunk, Table
 from twin.errors import BadInput
+from twin.times import DAY, FOREVER, HOUR, MINUTE, SECOND
 
 NO_TIME = np.iinfo(np.int64).min
-_YEAR_2200 = 84_006 * DAY
 _EXCEL_DAYS_AT_1970 = 25_569
 _RESPELLINGS = {
     r"[\s\pZ]+": " ",
@@ -66,7 +66,7 @@ class TimeReader:
 
     def read(self, chunk: Chunk) -> Times:
         wall, before, after = self._parse(self._cells(chunk))
-        wall = np.where((wall > -_YEAR_2200) & (wall < _YEAR_2200), wall, NO_TIME)
+        wall = np.where((wall > -FOREVER) & (wall < FOREVER), wall, NO_TIME)
         local = (before == NO_TIME) & (wall != NO_TIME)
         before, after = (np.where(offset == NO_TIME, 0, offset) for offset in (before, after))
         if self._zone_column is not None:
@@ -131,7 +131,7 @@ class TimeReader:
         if (zone_text and zone is None) or not readings:
             return None, None
         day = readings.get(None if None in readings else self._declared or self._order)
-        return (day if day is not None and abs(day) * DAY < _YEAR_2200 else None), zone
+        return (day if day is not None and abs(day) * DAY < FOREVER else None), zone
 
     @cached_property
     def _order(self) -> DateOrder:

@@ -4,11 +4,9 @@ import re
 from datetime import datetime
 from pathlib import Path
 
-import numpy as np
-
-from ingest.tables.clock import SECOND
-from ingest.wearables.recording import Acceleration, Recording, make_recording, regular_times
+from ingest.wearables.recording import Acceleration, Recording, make_recording, read_numbers, regular_times
 from twin.errors import BadInput
+from twin.times import to_instant
 
 SIGNATURE = re.compile(rb"Log File Created by Q")
 _HEADER_LINES = 8
@@ -23,9 +21,9 @@ def read_affectiva(path: Path) -> Recording:
         try:
             if not header:
                 raise ValueError("no start or rate")
-            start = round(datetime.fromisoformat(header[2] + header[3]).timestamp() * SECOND)
-            rows = np.loadtxt(file, delimiter=",", usecols=(2, 1, 0, 5), ndmin=2)
+            start = to_instant(datetime.fromisoformat(header[2] + header[3]))
+            rows = read_numbers(file, (2, 1, 0, 5))
             time = regular_times(start, float(header[1]), len(rows))
-        except ValueError:
+        except (ValueError, TypeError):
             raise BadInput(f"{path.name} is not a whole Affectiva Q log; export it again as CSV.") from None
     return make_recording("Affectiva Q", time, rows[:, 3], Acceleration(time, rows[:, :3]), name=path.name)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ingest.tables.clock import SECOND
+from ingest.tables.cells import without_absurd
 from twin.errors import BadInput
+from twin.times import SECOND
 
 SHORTEST_MS, LONGEST_MS = 300, 2000
 LARGEST_DEVIATION_SHARE = 0.2
@@ -46,8 +47,9 @@ def beats_of_peaks(time: NDArray[np.int64]) -> Beats:
 
 def beats_of_pulse(time: NDArray[np.int64], wave: NDArray[np.float64], *, name: str) -> Beats:
     """From a photoplethysmogram, either way up. Each unbroken stretch is searched on its own."""
-    time, first = np.unique(time[np.isfinite(wave)], return_index=True)
-    wave = wave[np.isfinite(wave)][first]
+    measured = np.isfinite(without_absurd(wave))
+    time, first = np.unique(time[measured], return_index=True)
+    wave = wave[measured][first]
     if len(time) > 1 and np.median(np.diff(time)) > SECOND / SLOWEST_PULSE_HZ:
         raise BadInput(f"The pulse wave in {name} is under {SLOWEST_PULSE_HZ} Hz; export its raw samples.")
     breaks = np.flatnonzero(np.diff(time) > _LONGEST_PULSE_GAP) + 1
@@ -114,7 +116,7 @@ def _find_pulses(
     likeness = uniform_filter1d((shapes * usual).sum(axis=1), 3, mode="mirror")
     # A parabola through three samples times it far more finely than the 16 ms between them.
     before, top, after = (slope[peaks + step] for step in (-1, 0, 1))
-    shift = 0.5 * (before - after) / np.minimum(before - 2 * top + after, -1e-300)
+    shift = 0.5 * (before - after) / np.minimum(before - 2 * top + after, -1e-200)
     return (peaks + shift.clip(-0.5, 0.5)) / rate, likeness >= LEAST_LIKENESS
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ingest.tables.clock import SECOND
 from ingest.wearables.recording import Recording
 from twin.errors import BadInput
+from twin.times import SECOND
 
 FLOOR_US = 0.05
 CEILING_US = 60

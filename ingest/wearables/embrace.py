@@ -8,12 +8,15 @@ from typing import IO, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ingest.tables.cells import without_absurd
 from ingest.wearables.beats import Beats, beats_of_peaks
 from ingest.wearables.recording import Acceleration, Recording, check_size, make_recording, regular_times
 from twin.errors import BadInput
 
 LARGEST_AVRO_BYTES = 50 * 10**6
 _SYNC_BYTES = 16
+# MemoryError comes from a damaged length, which fastavro tries to read in one piece.
+_DAMAGE = (ValueError, LookupError, TypeError, ArithmeticError, EOFError, MemoryError, zlib.error)
 
 _Taken = TypeVar("_Taken")
 
@@ -39,13 +42,17 @@ def read_embrace_beats(paths: Sequence[Path], *, name: str) -> Beats:
 
 
 def _from_each(paths: Sequence[Path], take: Callable[[dict[str, Any]], _Taken], name: str) -> list[_Taken]:
+    try:
+        from fastavro.schema import SchemaParseException
+    except ImportError:
+        raise BadInput("Reading EmbracePlus files needs fastavro; install roomtone[train].") from None
     devices, taken = set(), []
     for path in paths:
         try:
             for record in _records(path):
                 devices.add(record["deviceSn"])
                 taken.append(take(record["rawData"]))
-        except (ValueError, LookupError, TypeError, EOFError, zlib.error):
+        except (*_DAMAGE, SchemaParseException):
             raise BadInput(
                 f"{path.name} is damaged, or not EmbracePlus raw data; download it again."
             ) from None
@@ -57,10 +64,8 @@ def _from_each(paths: Sequence[Path], take: Callable[[dict[str, Any]], _Taken], 
 
 
 def _records(path: Path) -> Iterator[Any]:
-    try:
-        import fastavro
-    except ImportError:
-        raise BadInput("Reading EmbracePlus files needs fastavro; install roomtone[train].") from None
+    import fastavro
+
     check_size(path.stat().st_size, path.name, largest=LARGEST_AVRO_BYTES)
     with path.open("rb") as file:
         codec = fastavro.reader(file).codec
@@ -88,11 +93,11 @@ def _check_unpacked_size(blocks: IO[bytes], path: Path) -> None:
 
 
 def _times(signal: dict[str, Any], samples: str) -> NDArray[np.int64]:
-    return regular_times(signal["timestampStart"], signal["samplingFrequency"], len(signal[samples]))
+    return regular_times(int(signal["timestampStart"]), signal["samplingFrequency"], len(signal[samples]))
 
 
 def _acceleration(signal: dict[str, Any]) -> Acceleration:
     scale = signal["imuParams"]
-    counts = np.array([signal[axis] for axis in "xyz"], np.float64).T
+    counts = without_absurd(np.array([signal[axis] for axis in "xyz"], np.float64).T)
     physical, digital = (scale[f"{kind}Max"] - scale[f"{kind}Min"] for kind in ("physical", "digital"))
-    return Acceleration(_times(signal, "x"), counts * physical / digital)
+    return Acceleration(_times(signal, "x"), counts * without_absurd(np.array(physical / digital)))

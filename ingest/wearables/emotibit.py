@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ingest.tables.clock import MINUTE, SECOND, utc_offsets
+from ingest.tables.clock import utc_offsets
 from ingest.wearables.beats import Beats, beats_of_pulse
-from ingest.wearables.recording import Acceleration, Recording, make_recording
+from ingest.wearables.recording import LARGEST_DRIFT, Acceleration, Recording, make_recording
 from twin.errors import BadInput
+from twin.times import FOREVER, MINUTE, SECOND, to_instant
 
 SIGNATURE = re.compile(rb"^\d+,\d+,\d+,[A-Z][A-Z\d%],\d+,\d+", re.MULTILINE)
 _MILLISECOND = SECOND // 1000
@@ -81,6 +82,10 @@ def _utc_clock(
     else:
         raise BadInput(f"{name} has no clock sync; give the time of its first sample as the walk's start.")
     drift = (offsets[-1] - offsets[0]) / max(anchors[-1] - anchors[0], 1)
+    if abs(drift) > LARGEST_DRIFT:
+        raise BadInput(
+            f"The clock syncs in {name} disagree by over 1%; delete the TL lines that hold a wrong time."
+        )
 
     def in_utc(time: NDArray[np.int64]) -> NDArray[np.int64]:
         utc: NDArray[np.int64] = time + offsets[0] + np.round(drift * (time - anchors[0])).astype(np.int64)
@@ -109,7 +114,7 @@ def _packets(path: Path, tags: Sequence[str]) -> tuple[dict[str, _Stream], list[
                     requests[number] = time
                 elif tag == "TL":
                     wall = datetime.strptime(payload[0], "%Y-%m-%d_%H-%M-%S-%f").replace(tzinfo=UTC)
-                    replies = [(time, round(wall.timestamp() * SECOND))]
+                    replies = [(time, to_instant(wall))] if 0 < to_instant(wall) < FOREVER else []
                 elif tag == "AK" and payload[1] == "RD":
                     (answered, local), asked = replies.pop(), requests[payload[0]]
                     if 0 <= answered - asked <= _SLOWEST_REPLY:
@@ -127,6 +132,6 @@ def _clock(syncs: list[_Sync], zone: tzinfo, name: str) -> tuple[NDArray[np.int6
     before, after = utc_offsets(wall, zone)
     if (before != after).any():
         raise BadInput(
-            f"{name} was recorded as the clocks changed; give its time zone as an offset, like UTC+2."
+            f"{name} was recorded as the clocks changed; use a time zone with one offset, like Etc/GMT-2 for UTC+2."
         )
     return device, wall - before - device

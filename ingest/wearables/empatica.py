@@ -10,11 +10,18 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from ingest.tables.clock import SECOND
 from ingest.wearables.beats import Beats, beats_of_intervals, beats_of_pulse
-from ingest.wearables.recording import Acceleration, Recording, check_size, make_recording, regular_times
+from ingest.wearables.recording import (
+    Acceleration,
+    Recording,
+    check_size,
+    make_recording,
+    read_numbers,
+    regular_times,
+)
 from twin.archives import DAMAGE
 from twin.errors import BadInput
+from twin.times import FOREVER, SECOND
 
 # The band holds 60 hours, whose acceleration takes about 80 MB.
 LARGEST_SENSOR_BYTES = 100 * 10**6
@@ -73,8 +80,10 @@ def _intervals(file: IO[bytes], name: str) -> _Samples:
     try:
         with TextIOWrapper(file, encoding="utf-8-sig") as text:
             head, *lines = text.read().strip().splitlines() or ["0"]
-        rows = np.loadtxt(lines, delimiter=",", ndmin=2) if lines else np.empty((0, 2))
-        seconds = np.asarray_chkfinite(float(head.split(",")[0]) + rows[:, 0])
+        rows = read_numbers(lines) if lines else np.empty((0, 2))
+        seconds = float(head.split(",")[0]) + rows[:, 0]
+        if not ((seconds > 0) & (seconds < FOREVER / SECOND)).all():
+            raise ValueError("impossible time")
         return np.round(seconds * SECOND).astype(np.int64), rows[:, 1] * 1000
     except (ValueError, IndexError):
         raise BadInput(f"{name} is not a start time and intervals; use the export unedited.") from None
@@ -83,8 +92,8 @@ def _intervals(file: IO[bytes], name: str) -> _Samples:
 def _samples(file: IO[bytes], name: str, *, width: int) -> _Samples:
     try:
         with TextIOWrapper(file, encoding="utf-8-sig") as lines:
-            rows = np.loadtxt(lines, delimiter=",", ndmin=2)
+            rows = read_numbers(lines)
         values = rows[2:].reshape(len(rows) - 2, width)
         return regular_times(round(rows[0, 0] * SECOND), rows[1, 0], len(values)), values
-    except (ValueError, IndexError, OverflowError):
+    except (ValueError, IndexError):
         raise BadInput(f"{name} is not a start time, a rate and samples; use the export unedited.") from None

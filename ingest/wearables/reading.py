@@ -6,7 +6,7 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Literal
 
-from ingest.tables.clock import SECOND, find_timezone
+from ingest.tables.clock import find_timezone
 from ingest.wearables import affectiva, emotibit
 from ingest.wearables.beats import Beats
 from ingest.wearables.embrace import read_embrace, read_embrace_beats
@@ -14,6 +14,7 @@ from ingest.wearables.empatica import read_e4, read_e4_beats
 from ingest.wearables.recording import Recording, check_size
 from ingest.wearables.tabular import read_table, read_table_beats
 from twin.errors import BadInput
+from twin.times import to_instant
 
 _Format = Literal["e4", "embrace", "affectiva", "emotibit", "table"]
 
@@ -63,7 +64,7 @@ def readable(path: Path) -> Iterator[None]:
 
 def _clock(timezone: str, start: datetime | None) -> tuple[tzinfo, int | None]:
     zone = find_timezone(timezone)
-    return zone, round(start.replace(tzinfo=start.tzinfo or zone).timestamp() * SECOND) if start else None
+    return zone, to_instant(start.replace(tzinfo=start.tzinfo or zone)) if start else None
 
 
 def _recognise(path: Path) -> tuple[_Format, list[Path]]:

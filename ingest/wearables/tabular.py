@@ -1,7 +1,6 @@
 """Tables with a time and a skin conductance: plain ones, and Shimmer's, whose second row holds the units."""
 
 import re
-import time as system_clock
 from collections.abc import Callable, Sequence
 from datetime import tzinfo
 from pathlib import Path
@@ -10,19 +9,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ingest.tables.cells import NumberReader, matches, text
-from ingest.tables.clock import DAY, SECOND, is_second_pass, timezone_in
+from ingest.tables.cells import NumberReader, matches, text, without_absurd
+from ingest.tables.clock import is_second_pass, timezone_in
+from ingest.tables.elapsed import date_elapsed, is_elapsed
 from ingest.tables.formats import open_tables
 from ingest.tables.headers import meaning_of
-from ingest.tables.options import ReadOptions
+from ingest.tables.options import ReadOptions, without_options
 from ingest.tables.table import Chunk, Table
 from ingest.tables.times import NO_TIME, TimeReader
 from ingest.wearables.beats import Beats, beats_of_intervals, beats_of_pulse
-from ingest.wearables.recording import LONGEST_DAYS, Acceleration, Recording, make_recording
+from ingest.wearables.recording import Acceleration, Recording, make_recording
 from twin.errors import BadInput
+from twin.times import now
 
 MOST_UNREADABLE_SHARE = 0.01
-ELAPSED = r"\d{1,8}([.,]\d+)?"
 _STANDARD_GRAVITY = 9.80665
 _TO_MICROSIEMENS = {"s": 1e6, "ms": 1e3, "us": 1.0, "ns": 1e-3, "mho": 1e6, "umho": 1.0, "umhos": 1.0}
 _TO_OHMS = {"ohm": 1.0, "ohms": 1.0, "kohm": 1e3, "kohms": 1e3}
@@ -42,6 +42,7 @@ class _Columns(NamedTuple):
     axes: list[int]
 
 
+@without_options()
 def read_table(path: Path, *, zone: tzinfo, start: int | None) -> Recording:
     name = path.name
     table = _table_with(path, _is_gsr)
@@ -56,7 +57,7 @@ def read_table(path: Path, *, zone: tzinfo, start: int | None) -> Recording:
     if not chunks:
         raise BadInput(f"{name} has no row with both a time and a skin conductance; export it again.")
     cells = [numbers.read(chunk.columns[columns.value]) for chunk in chunks]
-    gsr = np.concatenate([_microsiemens(part.values, labels[columns.value], name) for part in cells])
+    gsr = _microsiemens(np.concatenate([part.values for part in cells]), labels[columns.value], name)
     typed = {unit for part in cells if part.units for unit in part.units.names}
     if any(_words(unit) not in ("", _unit(labels[columns.value]) or "us") for unit in typed):
         raise BadInput(f"The cells of {name} carry units; name one in the header instead, as in gsr (nS).")
@@ -71,18 +72,14 @@ def read_table(path: Path, *, zone: tzinfo, start: int | None) -> Recording:
         )
     acceleration = None
     if columns.axes:
-        g = np.column_stack(
-            [
-                np.concatenate([numbers.read(chunk.columns[at]).values for chunk in chunks])
-                for at in columns.axes
-            ]
-        )
+        g = np.column_stack([_values(numbers, chunks, at) for at in columns.axes])
         scale = _STANDARD_GRAVITY if re.search(r"\bm ?s", _words(labels[columns.axes[0]])) else 1
         acceleration = Acceleration(time[~unreadable], g[~unreadable] / scale)
     device = "Shimmer" if "shimmer" in _words(labels[columns.value]) else "table"
     return make_recording(device, time[~unreadable], gsr[~unreadable], acceleration, name=name)
 
 
+@without_options()
 def read_table_beats(path: Path, *, zone: tzinfo, start: int | None) -> Beats | None:
     """From a column of intervals, each at the time of the beat that ends it, or else from a pulse wave."""
     name = path.name
@@ -95,7 +92,7 @@ def read_table_beats(path: Path, *, zone: tzinfo, start: int | None) -> Beats | 
     if not (chunks := _samples(table, columns)):
         return None
     numbers = NumberReader(table, [columns.value], name=name, decimal=None)
-    values = np.concatenate([numbers.read(chunk.columns[columns.value]).values for chunk in chunks])
+    values = _values(numbers, chunks, columns.value)
     label = _labels(table, columns)[columns.time]
     time = _times(table, chunks, columns, label, zone=zone, start=start, name=name)
     # Shimmer writes -1 between beats.
@@ -125,6 +122,10 @@ def _labels(table: Table, columns: _Columns) -> list[str]:
 def _samples(table: Table, columns: _Columns) -> list[Chunk]:
     chunks = [chunk.take(np.flatnonzero(_is_sample(chunk, columns))) for chunk in table.chunks()]
     return [chunk for chunk in chunks if len(chunk.lines)]
+
+
+def _values(numbers: NumberReader, chunks: list[Chunk], column: int) -> NDArray[np.float64]:
+    return without_absurd(np.concatenate([numbers.read(chunk.columns[column]).values for chunk in chunks]))
 
 
 def _is_heart(header: str) -> bool:
@@ -189,10 +190,10 @@ def _unit(label: str) -> str:
 
 
 def _microsiemens(values: NDArray[np.float64], label: str, name: str) -> NDArray[np.float64]:
-    unit = _unit(label)
+    values, unit = without_absurd(values), _unit(label)
     if unit in _TO_OHMS:
         # An open circuit is often written as 0 or -1.
-        return np.divide(1e6 / _TO_OHMS[unit], values, out=values * 0, where=values > 0)
+        return np.divide(1e6 / _TO_OHMS[unit], values, out=values * 0, where=values > 1e-30)
     if not unit and ("resistance" in _words(label) or re.sub(_NAME_WORDS, "", _words(label)).strip()):
         raise BadInput(f"The unit of {label[:60]!r} in {name} is unknown; head it gsr (µS), (nS) or (kOhm).")
     return values * _TO_MICROSIEMENS[unit or "us"]
@@ -208,13 +209,9 @@ def _times(
     start: int | None,
     name: str,
 ) -> NDArray[np.int64]:
-    elapsed = _elapsed(table, chunks, columns, label, name)
-    if elapsed is not None:
-        if start is None:
-            raise BadInput(
-                f"{name} has no clock times; give the time of its first sample as the walk's start."
-            )
-        return np.where(np.isnan(elapsed), NO_TIME, start + np.nan_to_num(elapsed).round().astype(np.int64))
+    if columns.date is None and is_elapsed(chunks[0].row(0)[columns.time]):
+        numbers = NumberReader(table, [columns.time, columns.value], name=name, decimal=None)
+        return date_elapsed(_values(numbers, chunks, columns.time), label, start=start, name=name)
     reader = TimeReader(
         table,
         time=columns.time,
@@ -223,7 +220,7 @@ def _times(
         name=name,
         zone=timezone_in(label, zone, is_header=True) or zone,
         date_order=None,
-        now=system_clock.time_ns() // 1000,
+        now=now(),
     )
     wall, before, after = map(np.concatenate, zip(*map(reader.read, chunks), strict=True))
     changing = np.flatnonzero(before != after)
@@ -235,21 +232,3 @@ def _times(
             )
         before[changing] = np.where(second_pass, after[changing], before[changing])
     return np.where(wall == NO_TIME, NO_TIME, wall - before)
-
-
-def _elapsed(
-    table: Table, chunks: list[Chunk], columns: _Columns, label: str, name: str
-) -> NDArray[np.float64] | None:
-    """Microseconds since the first row, or None if the column holds clock times."""
-    first = chunks[0].row(0)[columns.time]
-    if columns.date is not None or not re.fullmatch(ELAPSED, first):
-        return None
-    reader = NumberReader(table, [columns.time, columns.value], name=name, decimal=None)
-    values = np.concatenate([reader.read(chunk.columns[columns.time]).values for chunk in chunks])
-    if values[0] > 20_000 and np.nanmax(values) - values[0] < 1:
-        raise BadInput(
-            f"The times in {name} are a spreadsheet's day numbers; format them as dates and times."
-        )
-    per_unit = SECOND // 1000 if re.search(r"\bms(ec\w*)?\b", _words(label)) else SECOND
-    since: NDArray[np.float64] = (values - values[0]) * per_unit
-    return np.where(np.abs(since) <= LONGEST_DAYS * DAY, since, np.nan)

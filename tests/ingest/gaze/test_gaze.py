@@ -127,3 +127,19 @@ def test_a_real_tobii_recording(shared_data):
     assert fixations.tracked_share > 0.95
     # The wearer looks at a poster's nine targets in turn.
     assert 9 <= (fixations.end - fixations.start > 0.7 * SECOND).sum() <= 12
+
+
+@pytest.mark.parametrize(
+    ("header", "step", "angle"),
+    [
+        ("time,Azimuth (Grad)", 0.01, 30),
+        ("time (µs),azimuth_rad", 10**4, np.pi / 6),
+        ("time_ns,yaw (radians)", 10**7, np.pi / 6),
+    ],
+)
+def test_headers_give_the_units_of_time_and_angle(tmp_path, header, step, angle):
+    lines = [f"{header},elevation", *(f"{row * step},{angle},0" for row in range(3))]
+    (path := tmp_path / "gaze.csv").write_text("\n".join(lines), encoding="utf-8")
+    gaze = read_gaze(path, start=FIRST)
+    assert list(gaze.time - FIRST) == [0, 10_000, 20_000]
+    assert to_angles(gaze.direction)[0] == pytest.approx(30)

@@ -142,3 +142,11 @@ def test_frames_take_the_most_similar_of_at_most_sixty_samples():
     assert len(set(choose_samples(10_000))) == 60
     vectors, samples = np.float16([[1, 0.1], [0.1, 1]]), np.float16([[0, 1], [50, 0]])
     assert find_most_similar(vectors, samples).tolist() == [1, 0]
+
+
+def test_a_unit_typed_in_a_cell_must_be_its_columns(tmp_path):
+    table = read(rows(voc="500 ppb", temperature="20°", gsr=["1 µS", "2 uS", 3, 4]), tmp_path).table
+    assert table[["voc", "temperature", "gsr"]].iloc[1].tolist() == [500, 20, 2]
+    for column, cell in {"voc": "0.5 ppm", "temperature": "60 °F", "gsr": "150 nS"}.items():
+        with pytest.raises(BadInput, match=f"Line 2 .* gives {column} in another unit"):
+            read(rows(**{column: cell}), tmp_path)

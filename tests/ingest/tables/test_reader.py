@@ -194,3 +194,8 @@ def test_rows_that_differ_only_in_an_unknown_column_are_pointed_out(load):
         load(content)
     assert load(content, columns={"area": "sensor"}).values("co2") == [500, 900]
     assert "only the last" in load(content, columns={"area": "ignore"}).report.notes[0]
+
+
+def test_a_sensors_name_is_spaced_as_commands_space_it(load):
+    loaded = load("time,sensor,co2\n2026-03-02 08:00,AM\xa0319,500\n2026-03-02 08:01,AM  319,510", zone=None)
+    assert [source.sensor for source, _, _ in loaded.readings] == ["AM 319"] * 2

@@ -1,7 +1,6 @@
 import zipfile
 from datetime import datetime
 
-import fastavro
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +9,7 @@ from hypothesis import strategies as st
 
 from ingest.wearables import embrace, empatica
 from ingest.wearables.reading import read_wearable
+from tests.support.avro import as_avro, embrace_record
 from twin.errors import BadInput, TooLarge
 
 EDA = "1772438400.0\n4.0\n1.0\n1.5\n2.0\n"
@@ -88,20 +88,8 @@ def test_zip_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
         read_wearable(zipped(tmp_path, {"EDA.csv": EDA}, zipfile.ZIP_BZIP2))
 
 
-def schema_of(value, name="root"):
-    if isinstance(value, dict):
-        fields = [{"name": key, "type": schema_of(part, name + key)} for key, part in value.items()]
-        return {"type": "record", "name": name, "fields": fields}
-    return {int: "long", str: "string", list: {"type": "array", "items": "double"}}[type(value)]
-
-
 def write_avro(path, start, values, device="A"):
-    clock = {"timestampStart": at(start), "samplingFrequency": 4}
-    scale = {"physicalMin": -16, "physicalMax": 16, "digitalMin": -32768, "digitalMax": 32768}
-    motion = clock | {"imuParams": scale, "x": [2048], "y": [0], "z": [0]}
-    record = {"deviceSn": device, "rawData": {"eda": clock | {"values": values}, "accelerometer": motion}}
-    with path.open("wb") as file:
-        fastavro.writer(file, schema_of(record), [record], codec="deflate")
+    path.write_bytes(as_avro(embrace_record(at(start), values, device)))
     return path
 
 
@@ -159,6 +147,9 @@ def test_emotibit_clock_follows_quick_syncs_through_drift(tmp_path_factory, boot
         "1000,1,1,EA,1,100,1.0\n1500,2,2,EA,1,100,1.5,2.0\n",
         "time,gsr\n10,1\n10.25,1.5\n10.5,2\n",
         "Time (ms),EDA\n0,1\n250,1.5\n500,2\n",
+        "Time (µs),EDA\n0,1\n250000,1.5\n500000,2\n",
+        "Time (min),EDA\n0,1\n0.00416667,1.5\n0.00833333,2\n",
+        "seconds,EDA\n0,1\n0.25,1.5\n1e308,7\n0.5,2\n0.75,1e308\n",
     ],
 )
 def test_file_without_a_clock_needs_a_start(tmp_path, text):
@@ -236,3 +227,30 @@ def test_missing_file(tmp_path):
     for name in ("a.csv", "a.zip", "a.avro"):
         with pytest.raises(BadInput, match="check its path"):
             read_wearable(tmp_path / name)
+
+
+def test_emotibit_whose_computer_changed_its_time_is_refused(tmp_path):
+    lines = ["1000,1,1,EA,1,100,1.0", "1500,2,2,EA,1,100,1.5,2.0"]
+    for ms, wall in ((900, "08-00-00"), (600_900, "09-10-00")):
+        lines += [
+            f"{ms},7,2,RD,1,100,TL,TU",
+            f"{ms},0,1,TL,1,100,2026-03-02_{wall}-0",
+            f"{ms},0,2,AK,1,100,7,RD",
+        ]
+    with pytest.raises(BadInput, match="disagree by over 1%"):
+        read_wearable(written(tmp_path, "\n".join(lines)))
+
+
+@pytest.mark.parametrize(
+    "damage", [(b'"type": "long"', b'"typo": "long"'), (b"\x02A", b"\xfe" * 8 + b"\x7f")]
+)
+def test_avro_with_a_damaged_schema_or_length_is_refused(tmp_path, damage):
+    (path := tmp_path / "a.avro").write_bytes(as_avro(embrace_record(1, [1, 2]), "null").replace(*damage))
+    with pytest.raises(BadInput, match="damaged"):
+        read_wearable(path)
+
+
+def test_a_table_in_another_encoding_is_offered_no_option_that_studies_lack(tmp_path):
+    (path := tmp_path / "walk.csv").write_text("time,gsr (µS)\n1772438400,1\n", encoding="cp1252")
+    with pytest.raises(BadInput, match=r"save it as CSV UTF-8\.$"):
+        read_wearable(path)
