@@ -12,6 +12,7 @@ from ingest.running import FeedRun
 from twin import times
 from twin.errors import RoomtoneError
 from twin.store import buildings, feeds
+from twin.store.buildings import Site
 from twin.store.database import Database
 from twin.store.feeds import Feed
 
@@ -32,10 +33,8 @@ class FeedKeeper:
     def renew(self) -> Iterator[None]:
         """While the database is away the feeds keep running, since no other worker can take them either."""
         with self._database.read() as transaction:
-            sites, stored = (
-                {site.id: site for site in buildings.list_sites(transaction)},
-                feeds.list_feeds(transaction),
-            )
+            sites = {site.id: site for site in buildings.list_sites(transaction)}
+            stored = feeds.list_feeds(transaction)
         now = times.now()
         ours = {
             (feed.building_id, feed.name): feed
@@ -43,7 +42,7 @@ class FeedKeeper:
             if (feed.owner == self._owner or (feed.lease_until or 0) <= now) and self._lease(feed, _LEASE)
         }
         for key, (run, _) in list(self._running.items()):
-            if key not in ours or (ours[key].kind, ours[key].settings) != (run.feed.kind, run.feed.settings):
+            if key not in ours or _setup(sites[key[0]], ours[key]) != _setup(run.site, run.feed):
                 self._stop(key)
         for key in ours.keys() - self._running.keys():
             run = FeedRun(self._database, sites[key[0]], ours[key])
@@ -75,6 +74,11 @@ class FeedKeeper:
         run, thread = self._running.pop(key)
         run.stopping.set()
         thread.join(5)
+
+
+def _setup(site: Site, feed: Feed) -> tuple[object, ...]:
+    """A feed starts again when this changes. Times with no offset are read in the building's zone."""
+    return feed.kind, feed.settings, site.timezone
 
 
 def _keep_running(run: FeedRun) -> None:

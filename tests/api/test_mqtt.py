@@ -10,6 +10,7 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from sqlalchemy import select
 
+from api.feed_job import FeedKeeper
 from api.operations.buildings import find_site
 from ingest.mqtt import subscriber
 from ingest.running import FeedRun
@@ -242,3 +243,22 @@ def test_mistakes_are_named(store, secured):
         message = refusal("mqtt", "add", "air", *GENERIC, *arguments)
         assert cure in message and "secret" not in message
     assert states() == {}
+
+
+def test_a_running_broker_takes_up_a_new_time_zone(store, monkeypatch):
+    zones = []
+
+    def run_feed(run):
+        zones.append(run.site.timezone)
+        run.stopping.wait()
+
+    monkeypatch.setattr(subscriber, "run_feed", run_feed)
+    roomtone("mqtt", "add", "air", "mqtt://127.0.0.1", *GENERIC, "--no-check")
+    keeper = FeedKeeper(store)
+    try:
+        for count, zone in enumerate(("Europe/Oslo", "Asia/Tokyo"), 1):
+            roomtone("buildings", "set", "--timezone", zone)
+            wait_for(lambda count=count: list(keeper.renew()) and len(zones) == count, 10)
+    finally:
+        keeper.close()
+    assert zones == ["Europe/Oslo", "Asia/Tokyo"]
