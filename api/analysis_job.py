@@ -2,10 +2,9 @@
 
 import logging
 import sys
-import time
 from collections.abc import Iterator
 
-from api.children import become_child, run_child
+from api.children import become_child, run_sole_child
 from twin.settings import Settings, read_settings
 from twin.store import buildings, geometry
 from twin.store.database import Database
@@ -13,26 +12,14 @@ from twin.store.geometry import Stage
 
 STAGES: dict[str, tuple[Stage, ...]] = {"all": ("space", "daylight"), "space": ("space",), "none": ()}
 
-_PAUSE_AFTER_FAILURE_S = 300
 _log = logging.getLogger("roomtone")
 
 
 def analyse_in_background(database: Database, settings: Settings) -> Iterator[None]:
     with database.read() as transaction:
         waiting = geometry.sites_awaiting(transaction, STAGES[settings.analyse])
-    if not waiting:
-        return
-    with database.sole_duty("scheduled analysis") as won:
-        if not won:
-            return
-        status = yield from run_child(__name__, settings)
-    if status:
-        _log.warning(
-            "An analysis failed, and will be tried again in %d minutes.", _PAUSE_AFTER_FAILURE_S // 60
-        )
-        for _ in range(_PAUSE_AFTER_FAILURE_S):
-            time.sleep(1)
-            yield
+    if waiting:
+        yield from run_sole_child(database, "scheduled analysis", __name__, settings)
 
 
 def _analyse_everything() -> None:

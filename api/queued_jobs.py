@@ -72,13 +72,11 @@ def _run(database: Database, claim: Claim) -> None:
             jobs.hand_back(transaction, claim)
         raise
     except Exception as error:
-        if not isinstance(error, RoomtoneError):
+        if isinstance(error, RoomtoneError):
+            reason = str(error)
+        else:
             _log.exception("Job %d failed.", claim.id)
-        reason = (
-            str(error)
-            if isinstance(error, RoomtoneError)
-            else "Roomtone failed; the worker's log has the cause."
-        )
+            reason = "Roomtone failed; the worker's log has the cause."
         with database.write() as transaction:
             jobs.fail(transaction, claim, reason)
     finally:

@@ -2,10 +2,9 @@
 
 import logging
 import sys
-import time
 from collections.abc import Iterator
 
-from api.children import become_child, run_child
+from api.children import become_child, run_sole_child
 from api.operations.reports.nights import find_owed, write_night
 from twin import times
 from twin.settings import Settings, read_settings
@@ -13,21 +12,13 @@ from twin.store.database import Database
 
 CHECK_EVERY_S = 15
 
-_PAUSE_AFTER_FAILURE_S = 300
 _log = logging.getLogger("roomtone")
 
 
 def report_in_background(database: Database, settings: Settings) -> Iterator[None]:
-    if not find_owed(database, times.now()):
-        return
-    # This only spares the others the work. The store is what keeps a night to one report.
-    with database.sole_duty("nightly reports") as won:
-        failed = won and (yield from run_child(__name__, settings))
-    if failed:
-        _log.warning("A report failed, and will be tried again in %d minutes.", _PAUSE_AFTER_FAILURE_S // 60)
-        for _ in range(_PAUSE_AFTER_FAILURE_S):
-            time.sleep(1)
-            yield
+    if find_owed(database, times.now()):
+        # The duty only spares the others the work. The store is what keeps a night to one report.
+        yield from run_sole_child(database, "nightly reports", __name__, settings)
 
 
 def write_owed(database: Database, now: int) -> bool:
