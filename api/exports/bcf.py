@@ -14,7 +14,7 @@ import shapely
 from api.exports.snapshot import Snapshot
 from api.exports.viewpoints import ASPECT, FIELD_OF_VIEW_DEG, Viewpoint, compute_viewpoint, draw_view
 from api.operations.episodes import Episode
-from api.operations.estimates import EVIDENCE
+from api.wording import describe_model
 from twin.building import Zone
 
 _AUTHOR, _TYPE, _STATUS, _LABEL = "Roomtone", "Issue", "Open", "Stress"
@@ -131,7 +131,7 @@ def _description(snapshot: Snapshot, zone: Zone, events: Sequence[Episode]) -> s
         )
     lines += [
         f"Inputs of the worst: {', '.join(worst.inputs)}. Assumed: {', '.join(worst.assumed) or 'none'}.",
-        f"Model {worst.model}, evidence: {worst.evidence}. {EVIDENCE[worst.evidence]}",
+        describe_model(worst.model, worst.evidence),
     ]
     if record["restoration"] is not None and not record["restoration_extrapolated"]:
         lines.append(

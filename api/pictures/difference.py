@@ -5,10 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from api.operations.estimates import EVIDENCE
 from api.operations.layer_kinds import DIVERGING as BETTER_TO_WORSE
 from api.operations.whatif.results import CellOutcomes, WhatIf
-from api.pictures.drawing import MARGIN_IN, WIDTH_IN, add_bare_axes, as_png, draw_scale_bar, new_figure
+from api.pictures.drawing import (
+    MARGIN_IN,
+    WIDTH_IN,
+    add_bare_axes,
+    as_png,
+    draw_headings,
+    draw_scale_bar,
+    new_figure,
+)
 from api.pictures.heatmap import LEGEND as STRESS_LEGEND
 from api.pictures.storey import (
     FOOT_IN,
@@ -16,11 +23,11 @@ from api.pictures.storey import (
     Legend,
     Sheet,
     bounds_of,
-    draw_headings,
     draw_legend,
     draw_plan,
     zones_to_draw,
 )
+from api.wording import describe_model
 from inference.scale import compute_stress
 from twin.building import Building, Storey
 from twin.shapes import Point
@@ -59,8 +66,7 @@ def draw_whatif(result: WhatIf, before: Building, after: Building, storey: Store
         title=f"{result.building} · {storey.name}",
         subtitle=f"Predicted mean stress, {result.basis}, {period}"
         + (" · SIMULATED DATA" if result.simulated else ""),
-        footnote=f"An association, not a cause. Model {result.model}, evidence: {result.evidence}. "
-        + EVIDENCE[result.evidence],
+        footnote=f"An association, not a cause. {describe_model(result.model, result.evidence)}",
     )
 
 

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -17,7 +18,7 @@ from matplotlib.path import Path
 
 INK = "#22272e"
 FAINT_INK = "#59636e"
-WIDTH_IN, MARGIN_IN = 12.0, 0.4
+WIDTH_IN, MARGIN_IN, LINE_IN = 12.0, 0.4, 0.19
 
 # Matplotlib's settings and font objects are shared by all threads.
 _ONE_AT_A_TIME = threading.Lock()
@@ -57,6 +58,19 @@ def add_bare_axes(figure: Figure, *box_in: float) -> Axes:
     axes = figure.add_axes((left, bottom, width, height))
     axes.set_axis_off()
     return axes
+
+
+def write_line(figure: Figure, bottom_in: float, text: str, **style: Any) -> None:
+    """From the left margin."""
+    figure.text(MARGIN_IN, bottom_in, text, transform=figure.dpi_scale_trans, **style)
+
+
+def draw_headings(figure: Figure, title: str, subtitle: str, *footnotes: str) -> None:
+    height_in = figure.get_figheight()
+    write_line(figure, height_in - 0.42, title, size=15, weight="bold")
+    write_line(figure, height_in - 0.72, subtitle, size=10.5, color=FAINT_INK)
+    for row, line in enumerate(reversed(footnotes)):
+        write_line(figure, 0.15 + row * LINE_IN, line, size=8.5, color=FAINT_INK)
 
 
 def draw_scale_bar(figure: Figure, inches_per_m: float, *, bottom_in: float = 0.68) -> None:

@@ -6,6 +6,7 @@ from api.operations.estimates import EVIDENCE
 from api.operations.heatmaps import Heatmap
 from api.operations.stress import ZoneStress
 from api.pictures.storey import Legend, Sheet, draw_storey
+from api.wording import describe_model
 from inference.scale import BANDS, COLOURS
 from twin.building import Building
 
@@ -49,4 +50,4 @@ def _evidence(heatmap: Heatmap) -> str:
     level = min((zone.evidence for zone in values), key=list(EVIDENCE).index)
     partial = sum(bool(zone.assumed) for zone in values)
     models = ", ".join(sorted({zone.model for zone in values}))
-    return f"{counted}, {partial} with assumed inputs. Model {models}, evidence: {level}. {EVIDENCE[level]}"
+    return f"{counted}, {partial} with assumed inputs. {describe_model(models, level)}"

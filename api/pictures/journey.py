@@ -10,20 +10,23 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 
-from api.operations.estimates import EVIDENCE
 from api.operations.whatif.journeys import clock
 from api.operations.whatif.journeys_results import Journeys, WalkedRoute
 from api.pictures.drawing import (
     FAINT_INK,
     INK,
+    LINE_IN,
     MARGIN_IN,
     WIDTH_IN,
     add_bare_axes,
     as_png,
+    draw_headings,
     new_figure,
     outline,
+    write_line,
 )
 from api.pictures.storey import draw_fabric
+from api.wording import describe_model
 from twin.building import Building, Storey
 
 # Widest first, so that routes which share a stretch all show.
@@ -33,7 +36,7 @@ _LINES: dict[str, dict[str, Any]] = {
     "step-free": {"color": "#22a884", "linewidth": 1.4},
 }
 _ROOM_IN = WIDTH_IN - 2 * MARGIN_IN
-_HEAD_IN, _TITLE_IN, _CHART_IN, _LINE_IN, _GAP_IN = 1.1, 0.4, 2.9, 0.19, 0.3
+_HEAD_IN, _TITLE_IN, _CHART_IN, _GAP_IN = 1.1, 0.4, 2.9, 0.3
 _TALLEST_PLAN_IN = 4.2
 _AROUND_M = 8
 _MOST_LISTED = 24
@@ -57,7 +60,7 @@ def draw_journeys(result: Journeys, building: Building) -> bytes:
     plan_in = min(width_in * tall_m / wide_m, _TALLEST_PLAN_IN)
     spare_m = np.array([(tall_m * width_in / plan_in - wide_m) / 2, 0])
     foot = _footnotes(result, routes)
-    foot_in = len(foot) * _LINE_IN + 0.2
+    foot_in = len(foot) * LINE_IN + 0.2
     height_in = _HEAD_IN + -(-len(storeys) // across) * (plan_in + _TITLE_IN) + _CHART_IN + 1.1 + foot_in
 
     with new_figure(height_in) as figure:
@@ -72,25 +75,11 @@ def draw_journeys(result: Journeys, building: Building) -> bytes:
             _draw_routes(axes, storey, result, routes)
         _draw_charts(figure, result, routes, bottom_in=foot_in + 0.55)
         when = f"{result.at:%a %Y-%m-%d %H:%M} ({result.at.tzinfo}), {result.basis}"
-        lines: list[tuple[float, str, dict[str, Any]]] = [
-            (
-                height_in - 0.42,
-                f"{result.origin.zone.name} to {result.destination.zone.name}",
-                {"size": 15, "weight": "bold"},
-            ),
-            (
-                height_in - 0.72,
-                f"{result.building} · {when}{' · SIMULATED DATA' * result.simulated}",
-                {"size": 10.5, "color": FAINT_INK},
-            ),
-            (height_in - 0.98, result.summary, {"size": 8.5}),
-            *(
-                (foot_in - (at + 1) * _LINE_IN, line, {"size": 8.5, "color": FAINT_INK})
-                for at, line in enumerate(foot)
-            ),
-        ]
-        for y_in, text, style in lines:
-            figure.text(MARGIN_IN / WIDTH_IN, y_in / height_in, text, **style)
+        title = f"{result.origin.zone.name} to {result.destination.zone.name}"
+        draw_headings(
+            figure, title, f"{result.building} · {when}{' · SIMULATED DATA' * result.simulated}", *foot
+        )
+        write_line(figure, height_in - 0.98, result.summary, size=8.5)
         return as_png(figure)
 
 
@@ -203,6 +192,6 @@ def _footnotes(result: Journeys, routes: Sequence[WalkedRoute]) -> list[str]:
         "Dashes are stairs, ramps and escalators, and a square is a lift.",
         *result.unavailable.values(),
         *result.notes,
-        f"Assumed inputs: {assumed}. Model {result.model}, evidence: {result.evidence}. {EVIDENCE[result.evidence]}",
+        f"Assumed inputs: {assumed}. {describe_model(result.model, result.evidence)}",
     ]
     return [*listed, "", *textwrap.wrap(" ".join(notes), 175)]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from api.operations.estimates import EVIDENCE
 from api.operations.layers import Layer
 from api.pictures.storey import Legend, Sheet, draw_storey
+from api.wording import describe_model
 from twin.building import Building
 
 
@@ -13,7 +13,7 @@ def draw_layer(layer: Layer, building: Building) -> bytes:
     when = f" · {layer.at:%Y-%m-%d %H:%M}" if layer.at else ""
     extrapolated = {zone.id for zone in layer.zones if zone.extrapolated}
     notes = [
-        layer.evidence and f"Model {layer.model}, evidence: {layer.evidence}. {EVIDENCE[layer.evidence]}",
+        layer.model and layer.evidence and describe_model(layer.model, layer.evidence),
         extrapolated and "In brackets: not covered.",
         layer.pending and "The analysis is not finished yet.",
         *building.unanalysed,

@@ -24,6 +24,7 @@ from api.pictures.drawing import (
     draw_scale_bar,
     new_figure,
     outline,
+    write_line,
 )
 from twin.errors import TooLarge
 from twin.space.results import CELL_METRICS
@@ -51,15 +52,14 @@ def draw_space(title: str, sheets: Sequence[Sheet], metric: str) -> bytes:
     scale = _scale(values[~np.isnan(values)])
 
     with new_figure(height_in) as figure:
-        left = MARGIN_IN / WIDTH_IN
-        figure.text(left, 1 - 0.45 / height_in, f"{title} · {CELL_METRICS[metric]}", size=15, weight="bold")
+        write_line(figure, height_in - 0.45, f"{title} · {CELL_METRICS[metric]}", size=15, weight="bold")
         bottom_in = _FOOT_IN
         for sheet, box, (_, depth_m) in zip(sheets, boxes, sizes, strict=True):
             axes = add_bare_axes(figure, MARGIN_IN, bottom_in, room_in, depth_m * inches_per_m)
             _draw_sheet(axes, sheet, metric, scale)
             axes.set(xlim=box[::2], ylim=box[1::2], aspect="equal")
             bottom_in += depth_m * inches_per_m + _CAPTION_IN
-            figure.text(left, (bottom_in - 0.38) / height_in, _caption(sheet), size=10.5, color=FAINT_INK)
+            write_line(figure, bottom_in - 0.38, _caption(sheet), size=10.5, color=FAINT_INK)
         _legend(figure, sheets, values, scale)
         draw_scale_bar(figure, inches_per_m)
         return as_png(figure)

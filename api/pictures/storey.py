@@ -22,6 +22,7 @@ from api.pictures.drawing import (
     WIDTH_IN,
     add_bare_axes,
     as_png,
+    draw_headings,
     draw_scale_bar,
     new_figure,
     outline,
@@ -126,17 +127,6 @@ def draw_plan(
         _label(axes, zone, text, colour, inches_per_m * 72)
     draw_fabric(axes, building, storey)
     axes.set(xlim=bounds[::2], ylim=bounds[1::2], aspect="equal")
-
-
-def draw_headings(figure: Figure, title: str, subtitle: str, footnote: str) -> None:
-    height_in = figure.get_figheight()
-    lines: list[tuple[float, str, dict[str, Any]]] = [
-        (height_in - 0.42, title, {"size": 15, "weight": "bold"}),
-        (height_in - 0.72, subtitle, {"size": 10.5, "color": FAINT_INK}),
-        (0.15, footnote, {"size": 8.5, "color": FAINT_INK}),
-    ]
-    for y_in, text, style in lines:
-        figure.text(MARGIN_IN / WIDTH_IN, y_in / height_in, text, **style)
 
 
 class _Raster:
