@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option, Typer
 
 from api.cli.compare import AssumeFile, interval, read_assumptions
+from api.cli.files import read_document
 from api.cli.options import AsJson, BuildingKey, From, To, open_building
-from api.cli.output import Columns, as_text, print_json, print_table, progress, say
-from api.cli.whatif import read_document
+from api.cli.output import Columns, as_text, labelled, print_json, print_table, progress, say, say_model
 from twin.errors import BadInput
 
 if TYPE_CHECKING:
@@ -93,7 +93,6 @@ def _assumed(measure: "ScoredMeasure") -> Iterator[str]:
 
 
 def _print(advice: "Advice") -> None:
-    from api.operations.estimates import EVIDENCE
     from api.operations.whatif.advice_ranking import removed
     from twin.links.graph import listed
 
@@ -110,8 +109,7 @@ def _print(advice: "Advice") -> None:
         **({} if advice.zone else {"zones": lambda measure: len(measure.zones)}),
         "worst side effect": _side_effect,
     }
-    label = " (simulated)" if advice.simulated and "simulated" not in advice.building else ""
-    place = ", ".join(filter(None, (advice.building + label, advice.zone)))
+    place = ", ".join(filter(None, (labelled(advice.building, simulated=advice.simulated), advice.zone)))
     say(f"{place}, {advice.basis}, {as_text(advice.start)} to {as_text(advice.end)}")
     say(advice.summary)
     say()
@@ -129,4 +127,4 @@ def _print(advice: "Advice") -> None:
     say()
     for line in [*advice.notes, advice.claim]:
         say(line)
-    say(f"Model {advice.model}, evidence: {advice.evidence}. {EVIDENCE[advice.evidence]}")
+    say_model(advice.model, advice.evidence)

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Context, Option, Typer
 
-from api.cli.options import AsJson, BuildingKey, open_building
-from api.cli.output import Columns, print_json, print_list, say
+from api.cli.options import AsJson, BuildingKey, OneZone, has_subcommand, open_building
+from api.cli.output import Columns, print_json, print_list, print_table, say
 from twin.errors import BadInput
 
 if TYPE_CHECKING:
@@ -52,27 +52,26 @@ _RULE_COLUMNS: Columns = {
 def list_alerts(
     context: Context,
     every: Annotated[bool, Option("--all", help="Cleared ones too.")] = False,
-    zone: Annotated[str | None, Option("--zone", "-z", help="Its id, GlobalId or unique name.")] = None,
+    zone: OneZone = None,
     building: BuildingKey = None,
     as_json: AsJson = False,
 ) -> None:
     """List open alerts, acknowledge or clear one, or set the rules."""
-    if context.invoked_subcommand is None:
-        from api.operations.alerts import records, rules
-        from api.operations.answers import all_pages
+    if has_subcommand(context):
+        return
+    from api.operations.alerts import records, rules
+    from api.operations.answers import all_pages
 
-        with open_building(building) as (database, site):
-            found = all_pages(
-                lambda cursor: records.list_alerts(database, site, "all" if every else "open", zone, cursor)
-            )
-            hint = (
-                ""
-                if rules.list_rules(database, site)
-                else " Add a rule with `roomtone alerts rules set NAME`."
-            )
-            print_list(
-                found, _ALERT_COLUMNS, as_json=as_json, if_empty=f"No {'' if every else 'open '}alerts.{hint}"
-            )
+    with open_building(building) as (database, site):
+        found = all_pages(
+            lambda cursor: records.list_alerts(database, site, "all" if every else "open", zone, cursor)
+        )
+        hint = (
+            "" if rules.list_rules(database, site) else " Add a rule with `roomtone alerts rules set NAME`."
+        )
+        print_list(
+            found, _ALERT_COLUMNS, as_json=as_json, if_empty=f"No {'' if every else 'open '}alerts.{hint}"
+        )
 
 
 @alerts_group.command("acknowledge")
@@ -111,11 +110,12 @@ def _mark(
 @_rules_group.callback(invoke_without_command=True)
 def list_rules(context: Context, building: BuildingKey = None, as_json: AsJson = False) -> None:
     """List the rules that open and clear alerts, or set or remove one."""
-    if context.invoked_subcommand is None:
-        from api.operations.alerts import rules
+    if has_subcommand(context):
+        return
+    from api.operations.alerts import rules
 
-        with open_building(building) as (database, site):
-            print_list(rules.list_rules(database, site), _RULE_COLUMNS, as_json=as_json, if_empty="No rules.")
+    with open_building(building) as (database, site):
+        print_list(rules.list_rules(database, site), _RULE_COLUMNS, as_json=as_json, if_empty="No rules.")
 
 
 @_rules_group.command("set")
@@ -154,7 +154,7 @@ def set_rule(
     if as_json:
         print_json(rule)
     else:
-        print_list([rule], _RULE_COLUMNS, as_json=False, if_empty="")
+        print_table([rule], _RULE_COLUMNS)
 
 
 @_rules_group.command("remove")

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option, Typer, confirm
 
 from api.cli.analysis import analyse_space
-from api.cli.options import AsJson, BuildingKey, open_building, open_store
-from api.cli.output import Columns, counted, print_json, print_list, print_table, progress, say
+from api.cli.options import AsJson, BuildingKey, DryRun, has_subcommand, open_building, open_store
+from api.cli.output import Columns, print_json, print_list, print_table, progress, say
+from twin.wording import counted
 
 if TYPE_CHECKING:
     from api.operations.imports import ImportResult
@@ -47,7 +48,7 @@ def import_files(
     since: Annotated[
         str | None, Option("--from", help="When a revision took effect; by default now.")
     ] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Show what would happen, and store nothing.")] = False,
+    dry_run: DryRun = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Confirm a revision that removes zones.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -88,9 +89,10 @@ def import_files(
 
 def _tell_import(result: "ImportResult") -> None:
     building = result.building
-    verb = ("Would import", "Would revise", "Imported", "Revised")[
-        2 * (not result.dry_run) + (not result.is_new)
-    ]
+    if result.dry_run:
+        verb = "Would import" if result.is_new else "Would revise"
+    else:
+        verb = "Imported" if result.is_new else "Revised"
     say(
         f"{verb} {building.name} (building {building.id}, {building.timezone}): "
         f"{counted(building.zones, 'zone')} on {counted(building.storeys, 'storey')}, {result.area_m2:,.0f} m²."
@@ -109,13 +111,14 @@ def _tell_import(result: "ImportResult") -> None:
 @buildings_group.callback(invoke_without_command=True)
 def list_buildings(context: Context, as_json: AsJson = False) -> None:
     """List the buildings, or change one's settings."""
-    if context.invoked_subcommand is None:
-        from api.operations import buildings
+    if has_subcommand(context):
+        return
+    from api.operations import buildings
 
-        with open_store() as database:
-            print_list(
-                buildings.list_buildings(database), BUILDING_COLUMNS, as_json=as_json, if_empty=NO_BUILDING
-            )
+    with open_store() as database:
+        print_list(
+            buildings.list_buildings(database), BUILDING_COLUMNS, as_json=as_json, if_empty=NO_BUILDING
+        )
 
 
 @buildings_group.command("set")

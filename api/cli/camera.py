@@ -1,15 +1,13 @@
 """Commands on cameras."""
 
 import math
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from api.cli.options import AsJson, BuildingKey, open_building
-from api.cli.output import Columns, as_text, print_json, print_list, progress, say
+from api.cli.output import Columns, as_text, print_json, print_list, progress, say, warn
 from twin.errors import BadInput
 
 camera_group = Typer(help="Count people with cameras. No frame is kept.", no_args_is_help=True)
@@ -64,7 +62,7 @@ def run_camera(
     if is_address(source) and (start or fps):
         raise BadInput("A stream is stamped with the present time; leave out --start and --fps.")
     with open_building(building) as (database, site):
-        views = cameras.plan_views(database, site, zones, regions or [], areas or [], _tell)
+        views = cameras.plan_views(database, site, zones, regions or [], areas or [], warn)
         camera = Camera(
             cameras.checked_camera_name(name or cameras.default_name(source)), views, features, every
         )
@@ -79,13 +77,13 @@ def run_camera(
                         start=start,
                         fps=fps,
                         length_s=length_s,
-                        tell=_tell,
+                        tell=warn,
                         advance=advance,
                     )
                 )
             print_list(counts, COUNT_COLUMNS, as_json=as_json, if_empty="No frames.")
             return
-        live = cameras.count_stream(database, site, camera, source, length_s=length_s, tell=_tell)
+        live = cameras.count_stream(database, site, camera, source, length_s=length_s, tell=warn)
         if as_json:
             print_json(live)
             return
@@ -109,7 +107,7 @@ def add_camera(
     from ingest.cameras.recorder import Camera
 
     with open_building(building) as (database, site):
-        views = cameras.plan_views(database, site, zones, regions or [], areas or [], _tell)
+        views = cameras.plan_views(database, site, zones, regions or [], areas or [], warn)
         camera = Camera(cameras.checked_camera_name(name), views, features, every)
         shown = cameras.add_camera(database, site, camera, address)
     say(f"Added {camera.name} at {shown}. `roomtone serve` or `worker` reads it; `roomtone feeds` shows how.")
@@ -132,8 +130,3 @@ def export_models(
         with progress(f"Exporting {model.weights}"):
             path = ensure_exported(model, folder, weights=weights)
         say(str(path))
-
-
-def _tell(text: str) -> None:
-    with redirect_stdout(sys.stderr):
-        say(text)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
+from api.cli.files import check_output, read_document
 from api.cli.options import AsJson
-from api.cli.output import Columns, print_json, print_table, progress, say
-from api.cli.whatif import read_document
+from api.cli.output import Columns, print_json, print_table, progress, say, say_model
 from twin.errors import BadInput
 
 if TYPE_CHECKING:
@@ -90,8 +90,7 @@ def compare(
     from api.operations.whatif.designs_results import CompareOptions
     from inference.scenarios.scenario import parse_entry
 
-    if output and (output.suffix.lower() not in (".html", ".htm") or not output.parent.is_dir()):
-        raise BadInput(f"Cannot write the report to {output}; name an .html file in a folder that exists.")
+    check_output(output, ".html", ".htm")
     asked = {
         "assume": read_assumptions(assume),
         "journeys": [_ends(text) for text in journey] if journey else None,
@@ -123,7 +122,6 @@ def _ends(text: str) -> dict[str, str]:
 
 
 def _print(comparison: "Comparison") -> None:
-    from api.operations.estimates import EVIDENCE
     from api.operations.whatif.designs_wording import largest_first
     from twin.links.graph import listed
 
@@ -146,4 +144,4 @@ def _print(comparison: "Comparison") -> None:
         comparison.claim,
     ]:
         say(line)
-    say(f"Model {comparison.model}, evidence: {comparison.evidence}. {EVIDENCE[comparison.evidence]}")
+    say_model(comparison.model, comparison.evidence)

@@ -1,15 +1,15 @@
 """Commands on where alerts, reports and current values go."""
 
-import sys
-from getpass import getpass
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Context, Option, Typer
 
-from api.cli.options import AsJson, BuildingKey, open_building
-from api.cli.output import Columns, counted, print_json, print_list, say
+from api.cli.files import read_password, read_text
+from api.cli.options import AsJson, BuildingKey, has_subcommand, open_building
+from api.cli.output import Columns, print_json, print_list, say
 from twin.errors import BadInput, RoomtoneError
+from twin.wording import counted
 
 destinations_group = Typer()
 
@@ -32,12 +32,13 @@ _MESSAGE_COLUMNS: Columns = {"made": "created_at"} | {
 @destinations_group.callback(invoke_without_command=True)
 def list_destinations(context: Context, building: BuildingKey = None, as_json: AsJson = False) -> None:
     """List where alerts, reports and current values go, or set, test or remove a destination."""
-    if context.invoked_subcommand is None:
-        from api.operations import destinations
+    if has_subcommand(context):
+        return
+    from api.operations import destinations
 
-        with open_building(building) as (database, site):
-            found = destinations.list_destinations(database, site)
-        print_list(found, _COLUMNS, as_json=as_json, if_empty="No destinations.")
+    with open_building(building) as (database, site):
+        found = destinations.list_destinations(database, site)
+    print_list(found, _COLUMNS, as_json=as_json, if_empty="No destinations.")
 
 
 @destinations_group.command("set")
@@ -77,17 +78,16 @@ def set_destination(
     from api.operations import destinations
     from api.operations.destination_settings import DestinationChange
 
-    is_asked = username and not password_file and sys.stdin.isatty()
     fields = {
         "name": name,
         "kind": kind,
-        "url": _read(Path(url[1:])) if url.startswith("@") else url,
+        "url": read_text(Path(url[1:])) if url.startswith("@") else url,
         "sends": send or [],
-        "secret": _read(secret_file),
-        "header": _read(header_file),
+        "secret": secret_file and read_text(secret_file),
+        "header": header_file and read_text(header_file),
         "username": username,
-        "password": getpass(f"Password for {username}: ") if is_asked else _read(password_file),
-        "ca": _read(ca_file),
+        "password": read_password(username, password_file),
+        "ca": ca_file and read_text(ca_file),
         "every": every,
         "zones": dict(map(_split_zone, zone or [])),
         "layout": layout,
@@ -113,13 +113,6 @@ def set_destination(
 def _split_zone(text: str) -> tuple[str, str]:
     zone, _, their_id = text.rpartition("=")
     return (zone, their_id) if zone else (text, "")
-
-
-def _read(file: Path | None) -> str | None:
-    try:
-        return file.read_text(encoding="utf-8-sig").rstrip("\n") if file else None
-    except UnicodeDecodeError:
-        raise BadInput(f"{file} is not UTF-8 text; save it as that.") from None
 
 
 @destinations_group.command("test")

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from typer import Option, Typer
 
-from api.cli.options import BuildingKey, From, To, open_building
+from api.cli.options import BuildingKey, From, OneStorey, OneZone, To, open_building
 from api.cli.output import progress, say
 from twin.errors import Conflict
 
@@ -23,10 +23,8 @@ def export(
     at: Annotated[str | None, Option(help="An instant, or now. Otherwise the period.")] = None,
     start: From = None,
     end: To = None,
-    storey: Annotated[str | None, Option(help="Only this storey, by name or GlobalId.")] = None,
-    zone: Annotated[
-        str | None, Option("--zone", "-z", help="Only this zone, by id, GlobalId or name.")
-    ] = None,
+    storey: OneStorey = None,
+    zone: OneZone = None,
     step: Annotated[
         str | None, Option(help="Of a table's rows, such as 1s, 15m or 1d. By default 1h.")
     ] = None,

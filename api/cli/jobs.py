@@ -4,7 +4,7 @@ import sys
 
 from typer import Context, Typer
 
-from api.cli.options import AsJson, open_store
+from api.cli.options import AsJson, has_subcommand, open_store
 from api.cli.output import Columns, print_list, say
 
 jobs_group = Typer()
@@ -23,12 +23,13 @@ _COLUMNS: Columns = {
 @jobs_group.callback(invoke_without_command=True)
 def list_jobs(context: Context, as_json: AsJson = False) -> None:
     """List the latest long runs, print one's result, or cancel one."""
-    if context.invoked_subcommand is None:
-        from api.operations import jobs
+    if has_subcommand(context):
+        return
+    from api.operations import jobs
 
-        with open_store() as database:
-            found = jobs.list_jobs(database, None, _SHOWN).items
-        print_list(found, _COLUMNS, as_json=as_json, if_empty="There are no jobs.")
+    with open_store() as database:
+        found = jobs.list_jobs(database, None, _SHOWN).items
+    print_list(found, _COLUMNS, as_json=as_json, if_empty="There are no jobs.")
 
 
 @jobs_group.command("result")

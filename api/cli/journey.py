@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, Typer
 
+from api.cli.files import check_output
 from api.cli.options import AsJson, BuildingKey, open_building
-from api.cli.output import Columns, as_text, print_json, print_table, say
-from twin.errors import BadInput
+from api.cli.output import Columns, as_text, labelled, print_json, print_table, say, say_model
 
 if TYPE_CHECKING:
     from api.operations.whatif.journeys_results import AbruptTransition, Grounds, Journeys
@@ -51,8 +51,7 @@ def journey(
     """Walk from one place to another, with a predicted value each second, by up to three routes."""
     from api.operations.whatif.journeys import compare_routes
 
-    if output and output.suffix.lower() != ".png":
-        raise BadInput(f"A journey is drawn as a PNG; end {output.name} in .png, or use --json.")
+    check_output(output, ".png")
     with open_building(building) as (database, site):
         result, walked = compare_routes(database, site, origin, destination, at=at, route=route)
     if output:
@@ -125,16 +124,14 @@ def _print_journeys(result: "Journeys") -> None:
 
 
 def _print_head(result: "Grounds") -> None:
-    label = " (simulated)" if result.simulated and "simulated" not in result.building else ""
-    say(f"{result.building}{label}, {result.basis}, {as_text(result.at)}")
+    building = labelled(result.building, simulated=result.simulated)
+    say(f"{building}, {result.basis}, {as_text(result.at)}")
     if result.time_chosen:
         say(result.time_chosen)
 
 
 def _print_foot(result: "Grounds") -> None:
-    from api.operations.estimates import EVIDENCE
-
     say()
     for note in result.notes:
         say(note)
-    say(f"Model {result.model}, evidence: {result.evidence}. {EVIDENCE[result.evidence]}")
+    say_model(result.model, result.evidence)

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from typer import Option, Typer, echo
+from typer import Option, Typer
 
 from api.cli.options import AsJson, open_store
-from api.cli.output import print_json, print_list, say
+from api.cli.output import print_json, print_list, say, warn
 
 commands = Typer(help="Add, list and revoke API keys.", no_args_is_help=True)
 
@@ -32,7 +32,7 @@ def add_key(
         print_json(key)
     else:
         say(key.key)
-        echo("Keep it now: only its hash is stored.", err=True)
+        warn("Keep it now: only its hash is stored.")
 
 
 @commands.command("list")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from api.cli.options import AsJson, BuildingKey, find_model, open_building, open_store
+from api.cli.options import AsJson, BuildingKey, find_model, has_subcommand, open_building, open_store
 from api.cli.output import Columns, as_text, print_json, print_list, print_table, progress, say
 from api.cli.train import SIMULATED, StudyPath, as_range
 from twin.errors import NotFound
@@ -36,11 +36,12 @@ _BESIDE_CLOCK: Columns = {
 @models_group.callback(invoke_without_command=True)
 def list_models(context: Context, as_json: AsJson = False) -> None:
     """List the models, or add, activate, roll back or evaluate one."""
-    if context.invoked_subcommand is None:
-        from api.operations import models
+    if has_subcommand(context):
+        return
+    from api.operations import models
 
-        with open_store() as database:
-            print_list(models.list_models(database), _MODEL_COLUMNS, as_json=as_json, if_empty="")
+    with open_store() as database:
+        print_list(models.list_models(database), _MODEL_COLUMNS, as_json=as_json)
 
 
 @models_group.command("add")
@@ -145,6 +146,6 @@ def _held_out(card: "Card") -> str:
 
 
 def _tell(periods: "list[ModelPeriod]", as_json: bool) -> None:
-    print_list(periods, {"model": "model", "from": "start", "to": "end"}, as_json=as_json, if_empty="")
+    print_list(periods, {"model": "model", "from": "start", "to": "end"}, as_json=as_json)
     if not as_json and periods[0].predicts == "stress":
         say("A running server or worker now rescores what changed; otherwise run `roomtone infer`.")

@@ -1,13 +1,12 @@
 """The command that connects a broker."""
 
 import os
-import sys
-from getpass import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+from api.cli.files import read_password
 from api.cli.options import AsJson, BuildingKey, open_building
 from api.cli.output import as_text, print_json, say
 from twin.errors import BadInput
@@ -90,15 +89,8 @@ def _absolute(path: Path | None) -> str | None:
 
 
 def _password(username: str | None, file: Path | None) -> str | None:
-    if not username:
-        if file:
-            raise BadInput("A password needs a user; add --username.")
-        return None
-    if file:
-        try:
-            return file.read_text(encoding="utf-8-sig").rstrip("\r\n")
-        except UnicodeDecodeError:
-            raise BadInput(f"{file} is not UTF-8 text; save it as that.") from None
-    if _PASSWORD_VARIABLE in os.environ:
+    if file and not username:
+        raise BadInput("A password needs a user; add --username.")
+    if username and not file and _PASSWORD_VARIABLE in os.environ:
         return os.environ[_PASSWORD_VARIABLE]
-    return getpass(f"Password for {username}: ") if sys.stdin.isatty() else None
+    return read_password(username, file)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from twin.progress import OnProgress
+
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
@@ -14,8 +16,17 @@ Columns = Mapping[str, str | Callable[[Any], object]]
 
 
 def say(text: str = "") -> None:
+    print(_plain(text), flush=True)
+
+
+def warn(text: str) -> None:
+    """On stderr, so that it is not mixed with an answer."""
+    print(_plain(text), file=sys.stderr, flush=True)
+
+
+def _plain(text: str) -> str:
     """Names come from users' files, so control characters in them never reach the terminal."""
-    print("".join(character if character.isprintable() else " " for character in text), flush=True)
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def print_json(answer: "BaseModel | Iterable[BaseModel]") -> None:
@@ -32,7 +43,7 @@ def print_json(answer: "BaseModel | Iterable[BaseModel]") -> None:
     print("[]" if separator == "[" else "\n]")
 
 
-def print_list(items: "Iterable[BaseModel]", columns: Columns, *, as_json: bool, if_empty: str) -> None:
+def print_list(items: "Iterable[BaseModel]", columns: Columns, *, as_json: bool, if_empty: str = "") -> None:
     if as_json:
         print_json(items)
     elif not print_table(items, columns):
@@ -70,7 +81,7 @@ def as_text(value: object) -> str:
         case None:
             return "-"
         case float():
-            return f"{value:.2f}"
+            return f"{value:z.2f}"
         case datetime():
             return value.isoformat(timespec="seconds")
         case list():
@@ -78,12 +89,18 @@ def as_text(value: object) -> str:
     return str(value)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def say_model(model: str, evidence: str) -> None:
+    from api.wording import describe_model
+
+    say(describe_model(model, evidence))
+
+
+def labelled(building: str, *, simulated: bool) -> str:
+    return f"{building} (simulated)" if simulated and "simulated" not in building.lower() else building
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Callable[[float], None]]:
+def progress(description: str) -> Iterator[OnProgress]:
     """A bar on a terminal's stderr. It pulses until it is given the fraction that is done."""
     if not sys.stderr.isatty():
         yield lambda _: None

@@ -1,14 +1,28 @@
 """Commands that put readings in, take them back and show them."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option, Typer, echo
+from typer import Argument, Exit, Option, Typer
 
-from api.cli.options import AsJson, BuildingKey, From, To, ZoneKey, open_building
-from api.cli.output import as_text, counted, print_json, print_list, progress, say
-from ingest.tables.options import DateOrder, ReadOptions
+from api.cli.options import (
+    AsJson,
+    BuildingKey,
+    Dates,
+    DecimalMark,
+    DryRun,
+    Encoding,
+    From,
+    SheetName,
+    To,
+    ZoneKey,
+    open_building,
+)
+from api.cli.output import as_text, print_json, print_list, progress, say, warn
+from api.cli.stress import score_all
+from ingest.tables.options import ReadOptions
 from twin.errors import BadInput, TooLarge
+from twin.wording import counted
 
 if TYPE_CHECKING:
     from api.operations.files import LoadResult
@@ -25,11 +39,11 @@ def load_files(
     unit: Annotated[list[str] | None, Option(help="A channel's unit, such as voc=ppb.")] = None,
     column: Annotated[list[str] | None, Option(help='What a column holds, such as "T2=temperature".')] = None,
     timezone: Annotated[str | None, Option(help="Of times with no offset, if not the building's.")] = None,
-    date_order: Annotated[DateOrder | None, Option(help="For dates such as 01/02/2026.")] = None,
-    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None,
-    sheet: Annotated[str | None, Option(help="One sheet of a workbook.")] = None,
-    encoding: Annotated[str | None, Option(help="Of text that is not UTF-8, such as cp1252.")] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Show what would happen, and store nothing.")] = False,
+    date_order: Dates = None,
+    decimal: DecimalMark = None,
+    sheet: SheetName = None,
+    encoding: Encoding = None,
+    dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
     """Load sensor files. One that cannot be read is named, and the others load."""
@@ -63,7 +77,7 @@ def load_files(
                         )
                     )
             except (BadInput, TooLarge) as error:
-                echo(str(error) if path.name in str(error) else f"{path.name}: {error}", err=True)
+                warn(str(error) if path.name in str(error) else f"{path.name}: {error}")
             else:
                 if not as_json:
                     _tell_load(results[-1])
@@ -121,7 +135,6 @@ def undo_load(
     as_json: AsJson = False,
 ) -> None:
     """Take back a load, restore what it replaced, and rescore."""
-    from api.cli.stress import score_all
     from api.operations import files
 
     with open_building(building) as (database, site):

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option, Typer
 
-from api.cli.options import AsJson, BuildingKey, From, To, open_building
+from api.cli.files import check_output
+from api.cli.options import AsJson, BuildingKey, From, To, has_subcommand, open_building
 from api.cli.output import Columns, print_list, progress, say
-from twin.errors import BadInput
 
 if TYPE_CHECKING:
     from twin.store.buildings import Site
@@ -40,7 +40,7 @@ def make_report(
     from api.operations.reports import kept
     from api.operations.reports.results import ReportRequest
 
-    _check_output(output)
+    check_output(output, ".html", ".htm")
     request = ReportRequest.model_construct(date=date, start=start, end=end)
     with open_building(building) as (database, site):
         with progress("Making the report") as on_progress:
@@ -51,8 +51,7 @@ def make_report(
 @reports_group.callback(invoke_without_command=True)
 def list_reports(context: Context, building: BuildingKey = None, as_json: AsJson = False) -> None:
     """List the kept reports, fetch one, or delete one."""
-    if context.invoked_subcommand is not None:
-        context.obj = building
+    if has_subcommand(context):
         return
     from api.operations.answers import all_pages
     from api.operations.reports import kept
@@ -65,31 +64,25 @@ def list_reports(context: Context, building: BuildingKey = None, as_json: AsJson
 
 @reports_group.command("get")
 def get_report(
-    context: Context,
     report: int,
     output: Output = None,
     building: BuildingKey = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a kept report's first page, or write its file."""
-    _check_output(output)
-    with open_building(building or context.obj) as (database, site):
+    check_output(output, ".html", ".htm")
+    with open_building(building) as (database, site):
         _hand_over(database, site, report, output, as_json=as_json)
 
 
 @reports_group.command("delete")
-def delete_report(context: Context, report: int, building: BuildingKey = None) -> None:
+def delete_report(report: int, building: BuildingKey = None) -> None:
     """Delete a report that was made on request."""
     from api.operations.reports import kept
 
-    with open_building(building or context.obj) as (database, site):
+    with open_building(building) as (database, site):
         kept.delete_report(database, site, report)
     say(f"Deleted report {report}.")
-
-
-def _check_output(output: Path | None) -> None:
-    if output and (output.suffix.lower() not in (".html", ".htm") or not output.parent.is_dir()):
-        raise BadInput(f"Cannot write the report to {output}; name an .html file in a folder that exists.")
 
 
 def _hand_over(

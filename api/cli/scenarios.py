@@ -2,7 +2,7 @@
 
 from typer import Context, Typer
 
-from api.cli.options import AsJson, BuildingKey, open_building
+from api.cli.options import AsJson, BuildingKey, has_subcommand, open_building
 from api.cli.output import Columns, print_json, print_list, progress, say
 from api.cli.whatif import from_to, print_whatif
 
@@ -22,15 +22,16 @@ _COLUMNS: Columns = {
 @scenarios_group.callback(invoke_without_command=True)
 def list_scenarios(context: Context, building: BuildingKey = None, as_json: AsJson = False) -> None:
     """List the saved scenarios, or show, run or delete one."""
-    if context.invoked_subcommand is None:
-        from api.operations.whatif import saved
+    if has_subcommand(context):
+        return
+    from api.operations.whatif import saved
 
-        with open_building(building) as (database, site):
-            found = saved.list_saved(database, site)
-        if_empty = "There are none; save one with `roomtone whatif FILE --save`."
-        if found and site.simulated and not as_json:
-            say("This building is simulated.")
-        print_list(found, _COLUMNS, as_json=as_json, if_empty=if_empty)
+    with open_building(building) as (database, site):
+        found = saved.list_saved(database, site)
+    if_empty = "There are none; save one with `roomtone whatif FILE --save`."
+    if found and site.simulated and not as_json:
+        say("This building is simulated.")
+    print_list(found, _COLUMNS, as_json=as_json, if_empty=if_empty)
 
 
 @scenarios_group.command("show")

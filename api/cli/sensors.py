@@ -1,14 +1,25 @@
 """Commands on sensors, counters and feeds."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
-from api.cli.options import AsJson, BuildingKey, open_building
-from api.cli.output import Columns, counted, print_json, print_list, say
-from ingest.tables.options import DateOrder, ReadOptions
+from api.cli.options import (
+    AsJson,
+    BuildingKey,
+    Dates,
+    DecimalMark,
+    DryRun,
+    Encoding,
+    SheetName,
+    has_subcommand,
+    open_building,
+)
+from api.cli.output import Columns, print_json, print_list, say
+from ingest.tables.options import ReadOptions
 from twin.errors import BadInput
+from twin.wording import counted
 
 if TYPE_CHECKING:
     from api.operations.sensors import SensorInfo
@@ -46,16 +57,17 @@ FEED_COLUMNS: Columns = {
 @sensors_group.callback(invoke_without_command=True)
 def list_sensors(context: Context, building: BuildingKey = None, as_json: AsJson = False) -> None:
     """List sensors and counters with their health, or register and place them."""
-    if context.invoked_subcommand is None:
-        from api.operations import sensors
+    if has_subcommand(context):
+        return
+    from api.operations import sensors
 
-        with open_building(building) as (database, site):
-            print_list(
-                sensors.list_sensors(database, site),
-                SENSOR_COLUMNS,
-                as_json=as_json,
-                if_empty="No named sensors.",
-            )
+    with open_building(building) as (database, site):
+        print_list(
+            sensors.list_sensors(database, site),
+            SENSOR_COLUMNS,
+            as_json=as_json,
+            if_empty="No named sensors.",
+        )
 
 
 @sensors_group.command("set")
@@ -105,11 +117,11 @@ def import_sensors(
         Path, Argument(help="CSV or Excel, with a row for each device or move.", exists=True, dir_okay=False)
     ],
     building: BuildingKey = None,
-    date_order: Annotated[DateOrder | None, Option(help="For dates such as 01/02/2026.")] = None,
-    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None,
-    sheet: Annotated[str | None, Option(help="One sheet of a workbook.")] = None,
-    encoding: Annotated[str | None, Option(help="Of text that is not UTF-8, such as cp1252.")] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Show what would change, and store nothing.")] = False,
+    date_order: Dates = None,
+    decimal: DecimalMark = None,
+    sheet: SheetName = None,
+    encoding: Encoding = None,
+    dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
     """Register and place sensors from a list, all or none."""
@@ -141,19 +153,18 @@ def _change(building: str | None, as_json: bool, **fields: Any) -> None:
     except ValidationError:
         raise BadInput("That is not a position; write it like 12.5,3,2.4.") from None
     with open_building(building) as (database, site):
-        print_list(
-            sensor_changes.set_sensors(database, site, [change]), SENSOR_COLUMNS, as_json=as_json, if_empty=""
-        )
+        print_list(sensor_changes.set_sensors(database, site, [change]), SENSOR_COLUMNS, as_json=as_json)
 
 
 @feeds_group.callback(invoke_without_command=True)
 def list_feeds(context: Context, building: BuildingKey = None, as_json: AsJson = False) -> None:
     """List brokers, cameras and pushed feeds with their state, or remove one."""
-    if context.invoked_subcommand is None:
-        from api.operations import feeds
+    if has_subcommand(context):
+        return
+    from api.operations import feeds
 
-        with open_building(building) as (database, site):
-            print_list(feeds.list_feeds(database, site), FEED_COLUMNS, as_json=as_json, if_empty="No feeds.")
+    with open_building(building) as (database, site):
+        print_list(feeds.list_feeds(database, site), FEED_COLUMNS, as_json=as_json, if_empty="No feeds.")
 
 
 @feeds_group.command("remove")

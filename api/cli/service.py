@@ -10,6 +10,7 @@ from api.cli.buildings import BUILDING_COLUMNS, NO_BUILDING
 from api.cli.options import AsJson, open_store
 from api.cli.output import print_json, print_table, progress, say
 from api.cli.sensors import FEED_COLUMNS, SENSOR_COLUMNS
+from api.cli.stress import score_all
 
 commands = Typer()
 
@@ -21,7 +22,6 @@ Port = Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")]
 def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Serve a simulated station with live feeds, from a store of its own."""
     from api import server
-    from api.cli.stress import score_all
     from api.demo import demo_settings, describe_incidents, open_station, start_feeds
     from api.schedule import standard_jobs
     from twin import times

@@ -3,13 +3,15 @@
 import json
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from api.cli.options import AsJson
-from api.cli.output import Columns, as_text, counted, print_table, progress, say
+from api.cli.files import check_output
+from api.cli.options import AsJson, DecimalMark, Encoding
+from api.cli.output import Columns, as_text, print_table, progress, say
 from twin.errors import BadInput
+from twin.wording import counted
 
 if TYPE_CHECKING:
     from api.operations.space import Sheet
@@ -45,8 +47,8 @@ def analyse_space(
         str, Option(help="The column of the table that a picture shows.")
     ] = "visual_integration_hh",
     seat: Annotated[str | None, Option(metavar="X,Y", help="Also measure the view from this point.")] = None,
-    decimal: Annotated[Literal[".", ","] | None, Option(help="A CSV's decimal mark.")] = None,
-    encoding: Annotated[str | None, Option(help="Of a CSV that is not UTF-8, such as cp1252.")] = None,
+    decimal: DecimalMark = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Analyse what can be seen from where in a plan. Needs no database."""
@@ -57,8 +59,7 @@ def analyse_space(
     is_ifc = plan.suffix.lower() in (".ifc", ".ifczip")
     if metric not in CELL_METRICS:
         raise BadInput(f"There is no metric {metric!r}; use one of {', '.join(CELL_METRICS)}.")
-    if output and output.suffix.lower() not in (".csv", ".png"):
-        raise BadInput(f"The analysis cannot be written as {output.name}; end the name in .csv or .png.")
+    check_output(output, ".csv", ".png")
     if output and output.exists() and output.samefile(plan):
         raise BadInput(f"Writing {output.name} would replace the plan; choose another name.")
     if is_ifc and seed is not None:

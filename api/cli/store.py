@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer, confirm
 
 from api.cli.options import AsJson, open_store
-from api.cli.output import Columns, counted, print_list, progress, say
+from api.cli.output import Columns, print_list, progress, say
 from twin.errors import BadInput
+from twin.wording import counted
 
 if TYPE_CHECKING:
     from twin.store.retention import Kind
@@ -91,7 +92,7 @@ def retention(
     }
     with open_store() as database:
         days, now = retention.propose(database, asked), times.now()
-        print_list(retention.preview(database, days, now), _KEPT_COLUMNS, as_json=as_json, if_empty="")
+        print_list(retention.preview(database, days, now), _KEPT_COLUMNS, as_json=as_json)
         if dry_run or not (asked or yes):
             return
         if not yes and asked.keys() & days.keys():

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option, Typer
 
+from api.cli.files import check_output
 from api.cli.options import AsJson, BuildingKey, From, To, ZoneKey, open_building, open_store
-from api.cli.output import Columns, counted, print_json, print_table, progress, say
+from api.cli.output import Columns, print_json, print_table, progress, say, say_model
 from twin.errors import BadInput
+from twin.wording import counted
 
 if TYPE_CHECKING:
     from api.operations.estimates import Estimate
@@ -18,13 +20,20 @@ if TYPE_CHECKING:
 
 commands = Typer()
 
+
+def _main_driver(estimate: "Estimate") -> str | None:
+    from api.exports.snapshot import main_driver
+
+    return main_driver(vars(estimate))
+
+
 _ESTIMATE_COLUMNS: Columns = {
     "stress": lambda value: round(value.stress),
     "band": "band",
     "gsr_z": "gsr_z",
     "low": "low",
     "high": "high",
-    "main driver": lambda value: max(value.drivers, key=lambda driver: abs(value.drivers[driver])),
+    "main driver": _main_driver,
     "coverage": "coverage",
     "assumed": "assumed",
 }
@@ -148,12 +157,12 @@ def show_heatmap(
     """Draw or list a storey's stress, or a spatial layer."""
     from api.operations import heatmaps, layers
 
-    suffixes = (".png", ".geojson", ".json") if layer == "stress" else (".png", ".json")
-    suffix = output.suffix.lower() if output else None
-    if output and suffix not in suffixes:
+    check_output(output, *((".png", ".geojson", ".json") if layer == "stress" else (".png", ".json")))
+    if layer != "stress" and (start or end):
         raise BadInput(
-            f"This layer cannot be written as {output.name}; end the name in {' or '.join(suffixes)}."
+            "Only stress has a mean over a period; for a channel, give --at in place of --from and --to."
         )
+    suffix = output and output.suffix.lower()
     shown: heatmaps.Heatmap | layers.Layer
     with open_building(building) as (database, site):
         if layer == "stress":
@@ -170,10 +179,10 @@ def show_heatmap(
         output.write_bytes(
             draw_layer(shown, geometry) if isinstance(shown, layers.Layer) else draw_heatmap(shown, geometry)
         )
+    elif output and suffix == ".geojson" and isinstance(shown, heatmaps.Heatmap):
+        output.write_text(heatmaps.heatmap_as_geojson(shown, geometry).model_dump_json(), encoding="utf-8")
     elif output:
-        is_geojson = suffix == ".geojson" and isinstance(shown, heatmaps.Heatmap)
-        answer = heatmaps.heatmap_as_geojson(shown, geometry) if is_geojson else shown  # type: ignore[arg-type]
-        output.write_text(answer.model_dump_json(), encoding="utf-8")
+        output.write_text(shown.model_dump_json(), encoding="utf-8")
     if as_json:
         print_json(shown)
     elif output:
@@ -190,12 +199,10 @@ def show_heatmap(
 
 
 def _print_estimates(values: "Sequence[Estimate]", columns: Columns, site: "Site") -> None:
-    from api.operations.estimates import EVIDENCE
-
     if not print_table(values, columns):
         say(_NOTHING)
     for model, evidence in sorted({(value.model, value.evidence) for value in values}):
-        say(f"Model {model}, evidence: {evidence}. {EVIDENCE[evidence]}")
+        say_model(model, evidence)
     if beyond := sum(bool(value.outside_s) for value in values):
         say(
             f"In {beyond:,} of these, an input was beyond what the model was trained on, and was held at that limit."

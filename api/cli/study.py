@@ -1,17 +1,16 @@
 """Commands on studies."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
 from api.cli.options import AsJson
-from api.cli.output import Columns, counted, print_json, print_table, progress, say
-from api.cli.study_simulation import simulate
+from api.cli.output import Columns, print_json, print_table, progress, say
 from twin.errors import BadInput
+from twin.wording import counted
 
 study_group = Typer(help="Start and check a study of walks with wearables.", no_args_is_help=True)
-study_group.command("simulate")(simulate)
 
 _WALK_COLUMNS: Columns = {
     "walk": "name",
@@ -65,3 +64,24 @@ def check_study(
         raise BadInput(
             f"{counted(len(faulty), 'walk')} cannot be read. Walk {faulty[0].name}: {faulty[0].fault}"
         )
+
+
+@study_group.command("simulate")
+def simulate(
+    folder: Annotated[Path, Argument(file_okay=False, help="New or empty.")],
+    sites: Annotated[int, Option(help="Each has one participant and one walk.")] = 30,
+    walk_s: Annotated[int, Option("--seconds", help="The length of each walk.")] = 720,
+    viewpoint: Annotated[
+        Literal["chest", "fixed"], Option(help="A chest camera, or a fixed one in each zone on the route.")
+    ] = "chest",
+    seed: int = 0,
+) -> None:
+    """Write a simulated study of the demo station, to try training without field work."""
+    from inference.studies.simulation import write_simulated_study
+
+    with progress("Simulating walks") as advance:
+        write_simulated_study(
+            folder, sites=sites, walk_s=walk_s, viewpoint=viewpoint, seed=seed, on_progress=advance
+        )
+    say(f"Wrote {counted(sites, 'simulated walk')} to {folder}, with the planted response in truth.csv.")
+    say(f"Scores on it prove only that training works. To try: roomtone train {folder}")

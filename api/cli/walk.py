@@ -6,9 +6,11 @@ from urllib.parse import quote
 
 from typer import Argument, Option, Typer
 
+from api.cli.files import check_output
 from api.cli.options import AsJson, find_model
-from api.cli.output import Columns, counted, print_json, print_table, progress, say
+from api.cli.output import Columns, print_json, print_table, progress, say
 from twin.errors import BadInput
+from twin.wording import counted
 
 if TYPE_CHECKING:
     from api.operations.walks import WalkSummary
@@ -39,8 +41,7 @@ def analyse_walk(
     from api.operations import walks
     from inference.studies.reading import find_folder
 
-    if output and output.suffix.lower() not in (".html", ".csv"):
-        raise BadInput(f"Cannot tell what to write to {output.name}; end its name in .html or .csv.")
+    check_output(output, ".html", ".csv")
     if output and output.exists() and output.samefile(study):
         raise BadInput(f"{output.name} is the study itself; give the output another name.")
     chosen = find_model(model)

@@ -1,22 +1,20 @@
 """The command that tries a scenario."""
 
-import json
-import tomllib
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+from api.cli.files import check_output, read_document
 from api.cli.options import AsJson, BuildingKey, open_building
-from api.cli.output import Columns, as_text, print_json, print_table, progress, say
-from twin.errors import BadInput, TooLarge
+from api.cli.output import Columns, as_text, labelled, print_json, print_table, progress, say, say_model
+from twin.errors import BadInput
 
 if TYPE_CHECKING:
     from api.operations.whatif.results import Pair, WhatIf, ZoneOutcome
 
 commands = Typer()
 
-_LARGEST_FILE_MB = 5
 _MOST_ROWS, _MOST_CROWD_ROWS = 30, 8
 
 _COLUMNS: Columns = {
@@ -59,22 +57,6 @@ def from_to(pair: "Pair | None") -> str | None:
     return f"{pair.baseline:,.{digits}f} → {pair.scenario:,.{digits}f}" if pair else None
 
 
-def read_document(path: Path) -> Any:
-    """A TOML or JSON file."""
-    if path.stat().st_size > _LARGEST_FILE_MB << 20:
-        raise TooLarge(f"{path.name} is over {_LARGEST_FILE_MB} MB; let one entry name several zones.")
-    is_json = path.suffix.lower() == ".json"
-    try:
-        return (json.loads if is_json else tomllib.loads)(path.read_text(encoding="utf-8-sig"))
-    except UnicodeError:
-        raise BadInput(f"{path.name} is not UTF-8 text; save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        raise BadInput(
-            f"{path.name} is not valid {'JSON' if is_json else 'TOML'} ({error}); put text in straight quotes, "
-            "and write decimals with a point."
-        ) from None
-
-
 @commands.command("whatif")
 def whatif(
     scenario: Annotated[Path, Argument(exists=True, dir_okay=False, help="A TOML or JSON file.")],
@@ -106,15 +88,15 @@ def whatif(
 
     if save + job + bool(output) > 1 or (save and cells):
         raise BadInput("Give only one of --save, --job and -o, and --cells without --save.")
-    if output and output.suffix.lower() != ".png":
-        raise BadInput(f"{output.name} is not a .png; for the figures, use --json.")
+    check_output(output, ".png")
     parsed = parse_scenario(read_document(scenario))
     with open_building(building) as (database, site):
         if job:
             queued = jobs.submit(database, site, "whatif", WhatIfJob.of(parsed, cells=cells))
-            print_json(queued) if as_json else say(
-                f"Queued as job {queued.id}; follow it with `roomtone jobs`."
-            )
+            if as_json:
+                print_json(queued)
+            else:
+                say(f"Queued as job {queued.id}; follow it with `roomtone jobs`.")
             return
         with progress("Replaying") as report:
             if save:
@@ -131,13 +113,11 @@ def whatif(
 
 
 def print_whatif(result: "WhatIf") -> None:
-    from api.operations.estimates import EVIDENCE
-
     def size(zone: "ZoneOutcome") -> tuple[float, float]:
         return abs(zone.delta or 0), abs(zone.restoration.delta) if zone.restoration else 0
 
-    label = " (simulated)" if result.simulated and "simulated" not in result.building else ""
-    say(f"{result.building}{label}, {result.basis}, {as_text(result.start)} to {as_text(result.end)}")
+    building = labelled(result.building, simulated=result.simulated)
+    say(f"{building}, {result.basis}, {as_text(result.start)} to {as_text(result.end)}")
     say(result.summary)
     say()
     touched = sorted((zone for zone in result.zones if zone.role != "unchanged"), key=size, reverse=True)
@@ -154,4 +134,4 @@ def print_whatif(result: "WhatIf") -> None:
         say()
     for line in [*result.unanswered, *result.notes, result.claim]:
         say(line)
-    say(f"Model {result.model}, evidence: {result.evidence}. {EVIDENCE[result.evidence]}")
+    say_model(result.model, result.evidence)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Context, Option, Typer
 
 from api.cli.analysis import analyse_space
-from api.cli.options import AsJson, BuildingKey, open_building
-from api.cli.output import Columns, print_list
+from api.cli.options import AsJson, BuildingKey, OneStorey, OneZone, has_subcommand, open_building
+from api.cli.output import Columns, print_list, say
 from twin.errors import BadInput
 from twin.metrics import RESTORATION_METRICS
 
@@ -57,12 +57,12 @@ _LINK_COLUMNS: Columns = {
 def list_zones(
     context: Context,
     building: BuildingKey = None,
-    storey: Annotated[str | None, Option(help="Only those on this storey.")] = None,
+    storey: OneStorey = None,
     metrics: Annotated[bool, Option("--metrics", help="Show the spatial metrics.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """List a building's zones, or correct them."""
-    if context.invoked_subcommand is not None:
+    if has_subcommand(context):
         return
     from api.operations import zones
 
@@ -79,7 +79,7 @@ def list_zones(
     )
     if metrics and not as_json:
         for method in {zone.metrics.daylight_method for zone in found} - {None}:
-            print(f"Daylight is the share of the floor with: {method}.")
+            say(f"Daylight is the share of the floor with: {method}.")
 
 
 @zones_group.command("set")
@@ -103,9 +103,7 @@ def change_zones(
         name=name, long_name=long_name, type=kind, hours=hours, excluded=excluded, reset=reset
     )
     with open_building(building) as (database, site):
-        print_list(
-            edits.change_zones(database, site, zones, change), _ZONE_COLUMNS, as_json=as_json, if_empty=""
-        )
+        print_list(edits.change_zones(database, site, zones, change), _ZONE_COLUMNS, as_json=as_json)
 
 
 @zones_group.command("split")
@@ -138,28 +136,29 @@ def _split(building: str | None, zone: str, how: "ZoneSplit | None", as_json: bo
     from api.operations import edits
 
     with open_building(building) as (database, site):
-        print_list(edits.split(database, site, zone, how), _ZONE_COLUMNS, as_json=as_json, if_empty="")
+        print_list(edits.split(database, site, zone, how), _ZONE_COLUMNS, as_json=as_json)
         analyse_space(database, site)
 
 
 @links_group.callback(invoke_without_command=True)
 def list_links(
     context: Context,
-    zone: Annotated[str | None, Option("--zone", "-z", help="Only this zone's.")] = None,
+    zone: OneZone = None,
     building: BuildingKey = None,
     as_json: AsJson = False,
 ) -> None:
     """List the ways between zones and the entrances, or correct them."""
-    if context.invoked_subcommand is None:
-        from api.operations import zones
+    if has_subcommand(context):
+        return
+    from api.operations import zones
 
-        with open_building(building) as (database, site):
-            print_list(
-                zones.list_links(database, site, zone=zone),
-                _LINK_COLUMNS,
-                as_json=as_json,
-                if_empty="No links.",
-            )
+    with open_building(building) as (database, site):
+        print_list(
+            zones.list_links(database, site, zone=zone),
+            _LINK_COLUMNS,
+            as_json=as_json,
+            if_empty="No links.",
+        )
 
 
 @links_group.command("set")

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
-from api.cli.options import AsJson, BuildingKey, open_building
-from api.cli.output import Columns, counted, print_json, print_table, say
+from api.cli.options import AsJson, BuildingKey, OneStorey, open_building
+from api.cli.output import Columns, print_json, print_table, say, say_model
+from twin.wording import counted
 
 if TYPE_CHECKING:
     from api.operations.restoration.scores import ZoneRestoration
@@ -28,7 +29,7 @@ _COLUMNS: Columns = {
 @commands.command("zones")
 def list_restoration(
     zone: Annotated[str | None, Option("--zone", "-z", help="One zone, with all its reasons.")] = None,
-    storey: Annotated[str | None, Option(help="Only this storey's zones.")] = None,
+    storey: OneStorey = None,
     building: BuildingKey = None,
     as_json: AsJson = False,
 ) -> None:
@@ -57,12 +58,10 @@ def _explain(zone: "ZoneRestoration") -> None:
 
 
 def _tell_basis(found: "Sequence[ZoneRestoration]") -> None:
-    from api.operations.estimates import EVIDENCE
-
     say()
     if unscored := sum(zone.score is None for zone in found):
         say(f"No score for {counted(unscored, 'zone')} without a floor or an analysis.")
     if any("daylight" in zone.assumed for zone in found):
         say("Daylight is assumed until `roomtone analyse` has simulated it, and gets no advice.")
     for zone in found[:1]:
-        say(f"Model {zone.model}, evidence: {zone.evidence}. {EVIDENCE[zone.evidence]}")
+        say_model(zone.model, zone.evidence)

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer
 
 from api.cli.options import AsJson
-from api.cli.output import Columns, as_text, counted, print_json, print_table, progress, say
+from api.cli.output import Columns, as_text, print_json, print_table, progress, say
+from twin.wording import counted
 
 commands = Typer()
 

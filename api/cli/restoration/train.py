@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from api.cli.options import AsJson
-from api.cli.output import Columns, counted, print_json, print_table, progress, say
+from api.cli.output import Columns, print_json, print_table, progress, say
 from api.cli.train import SIMULATED, Seed, StudyOrigin, TrainingFolder, as_range
 from twin.errors import BadInput
+from twin.wording import counted
 
 if TYPE_CHECKING:
     from api.operations.restoration.training import RestorationTraining
@@ -70,7 +71,7 @@ def _print_training(result: "RestorationTraining") -> None:
         {
             "metric": str,
             "importance": result.importance.get,
-            "knee": lambda name: as_knee(result.knees[name]) if name in guides else None,
+            "knee": lambda name: _as_knee(result.knees[name]) if name in guides else None,
             "its interval": lambda name: as_range(guides[name].knee_interval) if name in guides else None,
             "aim for": lambda name: as_range(guides[name].target) if name in guides else "no advice",
         },
@@ -79,7 +80,7 @@ def _print_training(result: "RestorationTraining") -> None:
         say(line)
 
 
-def as_knee(knee: float | None) -> str:
+def _as_knee(knee: float | None) -> str:
     return "no knee" if knee is None else f"{knee:.2f}"
 
 

@@ -196,3 +196,33 @@ def test_a_removed_zone_takes_late_readings_and_ranks_in_its_own_time(office):
     roomtone("ingest", "room.csv", "--zone", "102")
     roomtone("infer")
     assert [zone["name"] for zone in roomtone_json("worst", "--to", "2026-03-03")["zones"]] == ["102"]
+
+
+def test_a_subcommand_takes_the_options_typed_before_its_name(office):
+    roomtone("import", write_small_office(office / "other.ifc", name="Other"), "--building", "Other")
+
+    rule = json.loads(roomtone("alerts", "-b", "Other", "--json", "rules", "set", "Loud"))
+
+    assert roomtone_json("alerts", "rules", "-b", "Other") == [rule]
+    assert roomtone_json("alerts", "rules", "-b", 1) == []
+    assert "Nowhere" in refusal("zones", "-b", "Nowhere", "set", "101", "--exclude")
+
+
+def test_the_main_driver_is_the_one_that_exports_name(office):
+    (office / "quiet.csv").write_text("time,noise,temperature\n2026-03-02 08:00,25,24.5\n")
+    roomtone("ingest", "quiet.csv", "--zone", "101")
+    roomtone("infer")
+
+    [drivers] = [point["drivers"] for point in roomtone_json("stress", "--zone", "101")]
+    head, row, *_ = roomtone("stress", "--zone", "101").splitlines()
+
+    assert -drivers["noise"] > drivers["temperature"] > 0
+    assert row[head.index("main driver") :].split()[0] == "temperature"
+
+
+def test_a_layer_refuses_a_period_rather_than_ignore_it(office):
+    assert "--at" in refusal("heatmap", "--storey", "Ground", "--layer", "noise", "--from", "2026-03-02")
+
+
+def test_an_output_in_a_missing_folder_is_refused_before_the_work(office):
+    assert "folder that exists" in refusal("space", "absent.csv", "-o", "nowhere/plan.png")

@@ -116,7 +116,7 @@ def test_the_command_takes_assumptions_and_journeys_and_writes_the_report(files,
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["-o", "report.ifc"], "name an .html file"),
+        (["-o", "report.ifc"], "in .html"),
         (["--journey", "Entrance"], "is not a journey"),
         (["--journey", "Entrance > Moon"], "Journey 1: there is no zone 'Moon'"),
         (["--at", "25:00"], "`at` cannot be '25:00'"),
