@@ -6,10 +6,16 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 
 export const stressText = (stress) => String(Math.round(stress));
 
-export function signed(value) {
-  const size = Math.abs(value).toFixed(2);
-  return Number(size) ? `${value < 0 ? "−" : "+"}${size}` : size;
+const fixed = (value, digits) =>
+  value.toLocaleString("en-GB", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+
+/** What rounds to zero has no sign. */
+export function withSign(value, digits = 1) {
+  const size = fixed(Math.abs(value), digits);
+  return /[1-9]/.test(size) ? `${value < 0 ? "−" : "+"}${size}` : size;
 }
+
+export const signed = (value) => withSign(value, 2);
 
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 
@@ -17,7 +23,7 @@ export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 export function number(value, unit) {
   const size = Math.abs(value);
   const digits = size >= 100 || unit === "zones" || unit === "cells" ? 0 : size >= 10 || unit === "m" ? 1 : 2;
-  return value.toLocaleString("en-GB", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  return fixed(value, digits);
 }
 
 const WHOLE_LAYERS = ["restoration", "week", "sensor_health"];

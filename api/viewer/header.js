@@ -1,12 +1,11 @@
 // The building, storey and layer switches, and the labels beside them.
 
-import { EMBED, LIVE, WEEK } from "./data/view.js";
+import { EMBED, LIVE, toBuilding, WEEK } from "./data/view.js";
 import { byId, html, setChildren } from "./dom.js";
 import { counted } from "./format.js";
 import { describeHour } from "./time/clock.js";
 
 const GROUPS = { sensed: "Readings", predicted: "Without sensors", spatial: "Spatial metrics" };
-const UNCHOSEN = { storey: undefined, zone: undefined, at: undefined };
 
 /** With no scene, it shows no building. */
 export function showHeader(scene, go) {
@@ -23,7 +22,7 @@ export function showHeader(scene, go) {
     scene.buildings.map(({ id, name }) => html("option", { value: id }, name)),
   );
   byId("building").value = building.id;
-  byId("building").onchange = ({ target }) => go({ ...UNCHOSEN, building: Number(target.value) });
+  byId("building").onchange = ({ target }) => go(toBuilding(Number(target.value)));
   setChildren(
     byId("storeys"),
     scene.storeys.filter((storey) => storey.zones).map((storey) => storeyButton(storey, scene, go)),

@@ -4,7 +4,7 @@ import { send } from "../data/api.js";
 import { html, setChildren } from "../dom.js";
 import { sentence } from "../format.js";
 import { destinationFields, KINDS, readDestination } from "./destination_form.js";
-import { button, createOutcome, empty, openForm, when } from "./parts.js";
+import { button, createOutcome, empty, openForm } from "./parts.js";
 
 const STATES = { ok: "Working", failing: "Failing", unused: "Not used yet" };
 
@@ -70,8 +70,8 @@ export function createDestinations(go) {
     const sends = destination.sends.map((topic) => (topic === "values" ? `values every ${every} s` : topic));
     const facts = [
       destination.kind !== "push" && `${destination.sent} sent, ${waiting} waiting, ${failed} given up`,
-      destination.last_sent && `last sent ${when(scene.clock, destination.last_sent)}`,
-      destination.next_attempt && `next try ${when(scene.clock, destination.next_attempt)}`,
+      destination.last_sent && `last sent ${scene.clock.describe(destination.last_sent)}`,
+      destination.next_attempt && `next try ${scene.clock.describe(destination.next_attempt)}`,
     ];
     return html(
       "article",

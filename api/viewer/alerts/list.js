@@ -5,7 +5,7 @@ import { LIVE } from "../data/view.js";
 import { html, setChildren } from "../dom.js";
 import { driverName, inkOn, sentence, stressText, zoneLabel } from "../format.js";
 import { MINUTE, toMinute } from "../time/clock.js";
-import { button, createOutcome, empty, field, input, openForm, when } from "./parts.js";
+import { button, createOutcome, empty, field, input, openForm } from "./parts.js";
 
 const ENDINGS = {
   recovered: "as the zone recovered",
@@ -122,9 +122,9 @@ export function createList(go) {
 
 const history = (clock, alert) =>
   [
-    `Opened ${when(clock, alert.opened_at)}.`,
-    alert.acknowledged_at && `Acknowledged ${when(clock, alert.acknowledged_at)}.`,
-    alert.cleared_at && `Cleared ${when(clock, alert.cleared_at)}, ${ENDINGS[alert.cleared_because]}.`,
+    `Opened ${clock.describe(alert.opened_at)}.`,
+    alert.acknowledged_at && `Acknowledged ${clock.describe(alert.acknowledged_at)}.`,
+    alert.cleared_at && `Cleared ${clock.describe(alert.cleared_at)}, ${ENDINGS[alert.cleared_because]}.`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -2,8 +2,6 @@
 
 import { html } from "../dom.js";
 
-export const when = (clock, time) => clock.describe(Date.parse(time));
-
 export const button = (key, label, onclick, attributes) =>
   html("button", { type: "button", "data-key": `${label} ${key}`, onclick, ...attributes }, label);
 

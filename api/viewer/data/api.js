@@ -2,14 +2,22 @@
 
 import { currentKey, keepKey } from "./key.js";
 import { EMBED } from "./view.js";
+import { inPageWords } from "./wording.js";
 
 const TIMEOUT_MS = 30_000;
 const JOB_POLL_MS = 500;
 const MOST_KEPT = 64;
+const CHANGES_NOTHING = /^buildings\/\d+\/(whatif|advice)\b/;
 // Replaced, not cleared, after a change, so that a reply which was under way then is not kept.
 let newestReplies = new Map();
 
 export const LARGEST_PAGE = 10_000;
+/** A `maxAge` just short of the page's own refresh. */
+export const BRIEFLY = 4000;
+
+export const storeyKey = (storey) => storey.global_id ?? storey.name;
+
+export const pathOfStorey = (path, storey) => `${path}/storeys/${encodeURIComponent(storeyKey(storey))}`;
 
 export class KeyRefused extends Error {}
 
@@ -61,7 +69,7 @@ export async function send(method, path, body, { onProgress, signal } = {}) {
     method,
     body: isJson ? JSON.stringify(body) : body,
   });
-  if (!/\/(whatif|advice)\b/.test(path)) newestReplies = new Map();
+  if (!CHANGES_NOTHING.test(path)) newestReplies = new Map();
   if (reply.status === 204) return null;
   return reply.status === 202 ? awaitJob(await reply.json(), onProgress, signal) : reply.json();
 }
@@ -72,7 +80,7 @@ async function awaitJob(job, onProgress, signal) {
     await new Promise((resolve) => setTimeout(resolve, JOB_POLL_MS));
     job = await (signal?.aborted ? send("POST", `jobs/${job.id}/cancel`) : get(`jobs/${job.id}`));
   }
-  if (job.state !== "done") throw new Error(job.error ?? "The job was cancelled.");
+  if (job.state !== "done") throw new Error(inPageWords(job.error ?? "The job was cancelled."));
   return get(`jobs/${job.id}/result`);
 }
 
@@ -92,5 +100,5 @@ export async function open(url, signal, headers, request, key = currentKey()) {
   if (reply.status === 401)
     throw new KeyRefused("That key is unknown or revoked, or its server has restarted.");
   const { detail } = await reply.json().catch(() => ({ detail: `The server answered ${reply.status}.` }));
-  throw reply.status === 403 && !request ? new KeyRefused(detail) : new Error(detail);
+  throw reply.status === 403 && !request ? new KeyRefused(detail) : new Error(inPageWords(detail));
 }

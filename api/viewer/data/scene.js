@@ -1,7 +1,7 @@
 // A scene is everything that one view shows. It is loaded whole, so that its parts always agree.
 
 import { createClock, DAY, HOUR, MINUTE, toUtcText } from "../time/clock.js";
-import { get, getAll, KeyRefused, LARGEST_PAGE } from "./api.js";
+import { BRIEFLY, get, getAll, KeyRefused, LARGEST_PAGE, pathOfStorey, storeyKey } from "./api.js";
 import { readLive, stopFollowing } from "./live.js";
 import { shadeByLayer, shadeByStress } from "./shading.js";
 import { EMBED, LIVE, RESTORATION, WEEK } from "./view.js";
@@ -13,11 +13,8 @@ export const CURVE_SPANS = {
   "7d": { label: "Week", length: 7 * DAY, step: HOUR },
 };
 
-const BRIEFLY = 4000;
 const TIMELINE_HOURS = [1, 3, 6, 12, 24, 168];
 const MOST_BARS = 400;
-
-const storeyKey = (storey) => storey.global_id ?? storey.name;
 
 /** Null where there is no such building. */
 export async function loadScene(wanted) {
@@ -57,7 +54,7 @@ export async function loadScene(wanted) {
   const span = Object.hasOwn(CURVE_SPANS, wanted.span) ? wanted.span : "24h";
 
   const onStorey = { storey: storeyKey(storey) };
-  const storeyPath = `${path}/storeys/${encodeURIComponent(storeyKey(storey))}`;
+  const storeyPath = pathOfStorey(path, storey);
   const clock = createClock(building.timezone);
   const isWeek = wanted.layer === WEEK && !wanted.mode && Boolean(building.scored_to);
   const hour = isWeek ? (wanted.hour ?? clock.hourOfWeek(instant)) : undefined;

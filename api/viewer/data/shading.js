@@ -7,7 +7,7 @@ import { clamp, layerNumber, stressText, withUnit } from "../format.js";
 export const NOT_COVERED = "#d9d4c7";
 
 /** Φ, to within 1e-7 (Abramowitz and Stegun, 26.2.17). */
-export function normalShare(z) {
+function normalShare(z) {
   const t = 1 / (1 + 0.2316419 * Math.abs(z));
   const series =
     t * (0.31938153 + t * (-0.356563782 + t * (1.781477937 + t * (-1.821255978 + t * 1.330274429))));

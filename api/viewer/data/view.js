@@ -13,6 +13,25 @@ export const WEEK = "week";
 /** Set in a page without its header, for a frame. With "plan" it has no side panel either. */
 export const EMBED = new URLSearchParams(location.search).get("embed") || undefined;
 
+// The fields, of the page and of its modes, that name something in one building.
+const OF_BUILDING = [
+  "storey",
+  "zone",
+  "at",
+  "device",
+  "report",
+  "before",
+  "compare",
+  "origin",
+  "destination",
+];
+
+/** The change of view that opens another building. */
+export const toBuilding = (building) => ({
+  ...Object.fromEntries(OF_BUILDING.map((field) => [field, undefined])),
+  building,
+});
+
 export function readView() {
   const { building, storey, layer, zone, span, at, hour, ...ofMode } = Object.fromEntries(
     new URLSearchParams(location.search),

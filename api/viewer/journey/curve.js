@@ -1,9 +1,9 @@
 // Stress along each route, second by second, with a slider that walks the chosen one.
 
+import { stressAt } from "../data/shading.js";
 import { html, svg } from "../dom.js";
 import { stressText } from "../format.js";
 import { stressAxis } from "../panel/axis.js";
-import { toStress } from "../whatif/shading.js";
 import { duration, ROUTES, secondOf } from "./places.js";
 
 const [WIDTH, HEIGHT] = [380, 176];
@@ -18,7 +18,7 @@ export function journeyCurve({ journey, route: chosen, scale, storey }, { walker
   const trace = (values) => values.map((stress, second) => `${x(second).toFixed(1)} ${y(stress).toFixed(1)}`);
   const tick = TICKS_S.find((step) => longest / step <= 6) ?? longest;
   const { seconds, path, transitions } = chosen;
-  const [low, high] = [seconds.low, seconds.high].map((levels) => levels.map(toStress));
+  const [low, high] = [seconds.low, seconds.high].map((levels) => levels.map(stressAt));
   const now = secondOf(walker, chosen);
   const place = path.find(({ zone }) => zone.id === seconds.zone_id[now])?.zone.name;
   const reading = `${duration(now)}, ${place}: ${stressText(seconds.stress[now])} (${stressText(low[now])} to ${stressText(high[now])})`;

@@ -33,16 +33,14 @@ export function createMode(go) {
   }
 
   function load(scene) {
-    const isCarriedOver =
-      shown && shown.building.id !== scene.building.id && scene.view.origin === shown.view.origin;
-    const view = { ...scene.view, ...(isCarriedOver && { origin: undefined, destination: undefined }) };
+    const { view } = scene;
     const { origin: from, destination: to } = view;
     const journey = from && to ? ask(runners.walk, scene, "journey", { from, to }) : undefined;
     const route = journey?.routes.find((each) => each.route === view.route) ?? journey?.routes[0];
     if (journey?.about !== shown?.journey?.about) walker.second = 0;
     const harshest = ask(runners.harshest, scene, "transitions", { limit: HARSHEST });
     const instant = view.at === undefined && harshest ? Date.parse(harshest.at) : scene.instant;
-    return { view, journey, route, harshest, instant };
+    return { journey, route, harshest, instant };
   }
 
   function pick({ point, zone }, { view, storey }) {

@@ -1,10 +1,11 @@
 // The mode's side panel: the two ends, the routes between them, and abrupt transitions.
 
+import { stressAt } from "../data/shading.js";
+import { inPageWords } from "../data/wording.js";
 import { html, svg } from "../dom.js";
 import { driverName, sentence, signed, stressText } from "../format.js";
 import { bars, evidenceNote } from "../panel/parts.js";
-import { button, field, menu, note, runState, zoneGroups } from "../whatif/parts.js";
-import { toStress } from "../whatif/shading.js";
+import { button, field, menu, note, noteList, runState, zoneGroups } from "../whatif/parts.js";
 import { journeyCurve } from "./curve.js";
 import { duration, readEnd, ROUTES } from "./places.js";
 
@@ -77,14 +78,10 @@ function endField(scene, side, label, go) {
 }
 
 const grounds = ({ at, basis, simulated }, { clock }) =>
-  `${clock.describe(Date.parse(at))}, ${basis === "typical day" ? "on an assumed typical day" : basis}${simulated ? " (simulated)" : ""}.`;
+  `${clock.describe(at)}, ${basis === "typical day" ? "on an assumed typical day" : basis}${simulated ? " (simulated)" : ""}.`;
 
 const notes = (found, { scale }) => [
-  html(
-    "ul",
-    { class: "notes" },
-    found.notes.map((text) => html("li", {}, text)),
-  ),
+  noteList(found.notes),
   evidenceNote(found.evidence, scale, { class: "note" }),
   note(`Model ${found.model}.`),
 ];
@@ -115,7 +112,7 @@ function routes(scene, work) {
       { class: "routes" },
       journey.routes.map((route) => routeButton(route, chosen, go)),
     ),
-    Object.values(journey.unavailable).map((reason) => html("p", { class: "unknown" }, reason)),
+    Object.values(journey.unavailable).map((reason) => html("p", { class: "unknown" }, inPageWords(reason))),
     storeys.length > 1 &&
       html(
         "div",
@@ -165,7 +162,7 @@ function routeButton(route, chosen, go) {
             .join(" · "),
         ),
       ),
-      figure("Stress", ...[route.stress, toStress(route.low), toStress(route.high)].map(stressText)),
+      figure("Stress", ...[route.stress, stressAt(route.low), stressAt(route.high)].map(stressText)),
       figure("Load", ...[route.load, route.load_low, route.load_high].map((load) => load.toFixed(1))),
     ],
     () => go({ route: route.route }),

@@ -5,28 +5,18 @@ import { RESTORATION, WEEK } from "../data/view.js";
 import { byId, html, setChildren } from "../dom.js";
 import { signed } from "../format.js";
 import { evidenceNote } from "../panel/parts.js";
-
-const at = (share, text) => html("span", { style: { left: `${share}%` } }, text);
+import { bandMarks, markAt, ramp } from "./ramp.js";
 
 export function showLegend(scene) {
   const { scale, shading, layer } = scene;
-  const { title, above, below, notes } =
+  const { title, notes, ...marks } =
     scene.mode?.legend?.(scene) ??
     (layer && layer.name !== WEEK ? describeLayer(scene) : describeStress(scene));
   document.documentElement.style.setProperty("--no-data", scale.no_data_colour);
   setChildren(
     byId("legend"),
     title,
-    html(
-      "div",
-      { class: "ramp" },
-      html("div", { class: "marks" }, above),
-      html("div", {
-        class: "colours",
-        style: { background: `linear-gradient(to right, ${shading.colours})` },
-      }),
-      html("div", { class: "marks muted" }, below),
-    ),
+    ramp(shading.colours, marks),
     html("span", { class: "no-data" }, html("span", { class: "hatched" }), shading.absent),
     layer?.zones.some(({ extrapolated }) => extrapolated) &&
       html(
@@ -40,7 +30,6 @@ export function showLegend(scene) {
 }
 
 function describeStress({ scale, values, curve, layer }) {
-  const edges = [...scale.bands.map((band) => band.lowest), scale.bands.at(-1).highest];
   const shown = layer?.zones.map(({ overall }) => overall) ?? [...values.values(), ...(curve?.points ?? [])];
   const levels = new Set(shown.map((value) => value.evidence));
   return {
@@ -49,8 +38,7 @@ function describeStress({ scale, values, curve, layer }) {
       { title: "An index of predicted arousal, not a share of people" },
       layer?.label ?? "Predicted stress",
     ),
-    above: scale.bands.map((band) => at((band.lowest + band.highest) / 2, band.name)),
-    below: edges.map((edge) => at(edge, edge)),
+    ...bandMarks(scale),
     notes: levels.size
       ? [...levels].map((level) => evidenceNote(level, scale))
       : html("p", {}, "Nothing in this building has a prediction at this time."),
@@ -71,11 +59,11 @@ function describeLayer({ scale, shading, layer }) {
   function tick(share) {
     const value = lowest + (share / 100) * (highest - lowest);
     const text = lowest < 0 ? signed(value) : value.toLocaleString("en-GB", { maximumSignificantDigits: 3 });
-    return at(share, [beyond[share], text]);
+    return markAt(share, [beyond[share], text]);
   }
   return {
     title: html("strong", {}, unit ? `${label} (${unit})` : label),
-    above: evidence && [at(12, ends[0]), at(88, ends[1])],
+    above: evidence && [markAt(12, ends[0]), markAt(88, ends[1])],
     below: shading.marks.size > 0 && [0, 50, 100].map(tick),
     notes: evidence ? evidenceNote(evidence, scale) : html("p", {}, meaning),
   };

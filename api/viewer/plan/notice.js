@@ -36,7 +36,11 @@ function explainNoData({ building, nearest: { before, after }, clock, mayManage 
     if (!mayManage) return "Nothing is scored yet, as the building has no readings.";
     return [
       "Nothing is scored yet.",
-      html("button", { "data-key": "setup", onclick: () => go({ mode: "setup" }) }, "Load sensor files"),
+      html(
+        "button",
+        { "data-key": "setup", onclick: () => go({ mode: "setup", section: "files" }) },
+        "Load sensor files",
+      ),
       "or run ",
       html("code", {}, "roomtone ingest FILE --zone ZONE"),
     ];
@@ -47,7 +51,7 @@ function explainNoData({ building, nearest: { before, after }, clock, mayManage 
     html(
       "button",
       { "data-key": text, onclick: () => go({ at: Date.parse(time) }) },
-      `${text}: ${clock.describe(Date.parse(time))}`,
+      `${text}: ${clock.describe(time)}`,
     );
   return ["No data on this storey at this time.", jump("Last data", before), jump("Next data", after)];
 }

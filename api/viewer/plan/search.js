@@ -8,7 +8,7 @@ const MOST_LISTED = 8;
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 /** Best first: the very name, then names that start with the text, then names that hold it. */
-export function findZones(zones, text) {
+function findZones(zones, text) {
   const sought = folded(text).trim();
   const words = sought.split(/\s+/);
   function closeness(zone) {

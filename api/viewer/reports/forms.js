@@ -2,8 +2,7 @@
 
 import { send } from "../data/api.js";
 import { html } from "../dom.js";
-import { DAY, HOUR, MINUTE } from "../time/clock.js";
-import { hourName } from "./list.js";
+import { DAY, HOUR, MINUTE, onTheHour } from "../time/clock.js";
 
 const dayAfter = (day, days) => new Date(Date.parse(day) + days * DAY).toISOString().slice(0, 10);
 
@@ -86,7 +85,7 @@ function createMaker(go) {
 }
 
 function createSchedule(go) {
-  const hours = Array.from({ length: 24 }, (_, hour) => html("option", { value: hour }, hourName(hour)));
+  const hours = Array.from({ length: 24 }, (_, hour) => html("option", { value: hour }, onTheHour(hour)));
   const select = html("select", null, html("option", { value: "off" }, "Off"), hours);
   const status = html("span", { role: "status" });
   const note = html("p", { class: "muted" });

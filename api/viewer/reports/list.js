@@ -3,6 +3,7 @@
 import { send } from "../data/api.js";
 import { html, setChildren } from "../dom.js";
 import { saveFile } from "../data/save.js";
+import { onTheHour } from "../time/clock.js";
 import { fetchFile } from "./file.js";
 
 export function createList(go) {
@@ -41,7 +42,7 @@ export function createList(go) {
         html(
           "small",
           { class: "muted" },
-          `${report.night ? "Nightly" : "On request"} · made ${clock.describe(Date.parse(report.created_at))}`,
+          `${report.night ? "Nightly" : "On request"} · made ${clock.describe(report.created_at)}`,
         ),
       ),
       html("td", null, report.summary, " ", report.simulated && html("span", { class: "tag" }, "simulated")),
@@ -89,8 +90,6 @@ export function createList(go) {
 
 function whyEmpty({ building: { report_hour: hour }, mayManage }) {
   const nightly =
-    hour === "off" ? "Nightly reports are off." : `One is written each day at ${hourName(hour)}.`;
+    hour === "off" ? "Nightly reports are off." : `One is written each day at ${onTheHour(hour)}.`;
   return `There is no report yet. ${nightly}${mayManage ? " You can also make one now, above." : ""}`;
 }
-
-export const hourName = (hour) => `${String(hour).padStart(2, "0")}:00`;

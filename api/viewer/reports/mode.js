@@ -1,12 +1,11 @@
 // The Reports mode: the kept reports, or one of them open for reading.
 
-import { get } from "../data/api.js";
+import { BRIEFLY, get } from "../data/api.js";
 import { html } from "../dom.js";
 import { createForms } from "./forms.js";
 import { createList } from "./list.js";
 import { createReader } from "./reader.js";
 
-const BRIEFLY = 4000;
 const PAGE = 30;
 
 export function createMode(go) {

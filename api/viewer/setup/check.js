@@ -1,6 +1,7 @@
 // One sensor file's dry run. Every answer runs it again, and it loads only as it was last shown.
 
 import { send } from "../data/api.js";
+import { inFileWords, optionsIn } from "../data/wording.js";
 import { html, setChildren } from "../dom.js";
 import { columnTable } from "./columns.js";
 import { DATE_ORDERS, DECIMALS, ENCODINGS } from "./file-options.js";
@@ -16,7 +17,6 @@ import {
   zoneSelect,
 } from "./forms.js";
 import { createSlot, figures, list, note, row } from "./parts.js";
-import { inPageWords, optionsIn } from "./wording.js";
 
 /** `onDone` gets the load's result, or nothing if the file is skipped. */
 export function createCheck(file, sceneNow, onDone) {
@@ -79,7 +79,7 @@ export function createCheck(file, sceneNow, onDone) {
     offerSheets(settings.elements.sheet, outline);
     setChildren(
       verdict,
-      result ? account(result, sceneNow()) : html("p", { class: "setup-doubt" }, inPageWords(question)),
+      result ? account(result, sceneNow()) : html("p", { class: "setup-doubt" }, inFileWords(question)),
       preview.hasFailed && row(button("Check again", check)),
     );
     columns.show([preview, fields()], () => columnTable(preview, doubts, answers, sceneNow().choices, check));
@@ -137,7 +137,7 @@ function offerSheets(control, outline) {
 
 function account(result, { clock }) {
   const { rows, added, corrected, unchanged, repeated, zones, notes, rejected } = result;
-  const [first, last] = [result.first, result.last].map((time) => clock.describe(Date.parse(time)));
+  const [first, last] = [result.first, result.last].map(clock.describe);
   const others = [
     [corrected, "replace a stored value"],
     [unchanged, "already stored"],
@@ -147,9 +147,9 @@ function account(result, { clock }) {
     zones.length > 5 ? `${zones.slice(0, 5).join(", ")} and ${zones.length - 5} more` : zones.join(", ");
   const faults = rejected.map(
     ({ count, reason, lines }) =>
-      `${count} rejected (line ${lines.slice(0, 5).join(", ")}${count > 5 ? ", …" : ""}): ${inPageWords(reason)}`,
+      `${count} rejected (line ${lines.slice(0, 5).join(", ")}${count > 5 ? ", …" : ""}): ${inFileWords(reason)}`,
   );
-  const doubts = [...notes.map(inPageWords), ...faults];
+  const doubts = [...notes.map(inFileWords), ...faults];
   return [
     figures([[rows, "rows"], [added, "new readings"], ...others.filter(([count]) => count)]),
     note(`${first} to ${last}${where && `, in ${where}`}. Time zone of the file: ${result.timezone}.`),

@@ -1,9 +1,9 @@
 // How each column of a sensor file is read, with the controls that correct it.
 
+import { optionsIn } from "../data/wording.js";
 import { html } from "../dom.js";
 import { select } from "./forms.js";
 import { table } from "./parts.js";
-import { optionsIn } from "./wording.js";
 
 const ROLES = [
   ["time", "Time"],

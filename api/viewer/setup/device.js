@@ -94,7 +94,6 @@ function unitsForm({ device: { name, channels, units }, choices }, change) {
 
 export function deviceFacts(scene) {
   const { device, clock, choices } = scene;
-  const when = (time) => clock.describe(Date.parse(time));
   const channelRow = ({ channel, state, last_value: value, unit, refused }) => [
     choices.channels.find(({ name }) => name === channel).label,
     value === null ? "none" : withUnit(number(value), unit),
@@ -105,11 +104,15 @@ export function deviceFacts(scene) {
       "li",
       {},
       labelOf(scene, zone),
-      note(`${from ? `From ${when(from)}` : "From the start"}${to ? ` to ${when(to)}` : ""}`),
+      note(
+        `${from ? `From ${clock.describe(from)}` : "From the start"}${to ? ` to ${clock.describe(to)}` : ""}`,
+      ),
     );
   return [
     html("h3", {}, "Health"),
-    note(device.last_reading ? `Last reading: ${when(device.last_reading)}` : "It has never reported."),
+    note(
+      device.last_reading ? `Last reading: ${clock.describe(device.last_reading)}` : "It has never reported.",
+    ),
     device.channels.length > 0 && table(["Channel", "Last value", "State"], device.channels.map(channelRow)),
     device.history.length > 0 && [
       html("h3", {}, "Places"),

@@ -1,6 +1,6 @@
 // Devices on the plan: those with no zone first, then the rest, each with its health.
 
-import { getAll, send } from "../data/api.js";
+import { BRIEFLY, getAll, send } from "../data/api.js";
 import { html } from "../dom.js";
 import { counted } from "../format.js";
 import { createListImport } from "./device-list.js";
@@ -10,8 +10,13 @@ import { createSlot, note, row } from "./parts.js";
 import { labelOf, legendOf, PLAIN, shaded } from "./plan.js";
 
 const [WORKING, TO_CHECK] = ["#bfe5cd", "#ffd98a"];
-const BRIEFLY = 4000;
 const MOST_LISTED = 100;
+
+const isRetired = ({ zone_id: zone, history }) =>
+  zone === null && history.length > 0 && history.every(({ to }) => to);
+
+const tagOf = (device) =>
+  isRetired(device) ? html("span", { class: "tag" }, "retired") : healthTag(device.state);
 
 export function createDevices(go, path) {
   const [head, placer, facts, listing] = [0, 1, 2, 3].map(createSlot);
@@ -48,7 +53,7 @@ export function createDevices(go, path) {
     const { device, devices, zone } = scene;
     const text = search.value.trim().toLowerCase();
     const found = devices.filter(({ name, place }) => `${name} ${place ?? ""}`.toLowerCase().includes(text));
-    const seen = found.map(({ name, place, state }) => [name, place, state]);
+    const seen = found.map(({ name, place, state, history }) => [name, place, state, history]);
     listing.show(device ? null : [seen, zone?.id], () => !device && listDevices(scene, found, open));
   }
 
@@ -87,7 +92,10 @@ export function createDevices(go, path) {
       head.element.dataset.device = device?.name ?? "";
       adder.hidden = lister.hidden = Boolean(device);
       finder.hidden = Boolean(device) || (devices.length < 10 && !search.value);
-      head.show([device?.name, device?.state, device?.place], () => device && heading(device, open));
+      head.show(
+        [device?.name, device?.state, device?.place, device?.history],
+        () => device && heading(device, open),
+      );
       placer.show(
         [device?.name, device?.history, building.geometry],
         () => device && placeForm(scene, change, go),
@@ -115,8 +123,13 @@ const heading = (device, open) => [
   html(
     "div",
     {},
-    html("h2", { tabindex: -1 }, device.name, " ", healthTag(device.state)),
-    note(device.place ?? "In no zone. Its readings are kept, and count once it is placed."),
+    html("h2", { tabindex: -1 }, device.name, " ", tagOf(device)),
+    note(
+      device.place ??
+        (isRetired(device)
+          ? "Its earlier readings stay where they were."
+          : "In no zone. Its readings are kept, and count once it is placed."),
+    ),
   ),
 ];
 
@@ -132,23 +145,27 @@ function listDevices(scene, devices, open) {
       {},
       row(
         button(device.name, () => open(device), { class: "link" }),
-        healthTag(device.state),
+        tagOf(device),
       ),
       device.place && note(device.place),
     );
-  const group = (title, some) =>
+  const group = (title, some = []) =>
     some.length > 0 && [
       html("h3", {}, `${title} (${some.length})`),
       html("ul", { class: "setup-items" }, some.slice(0, MOST_LISTED).map(item)),
       some.length > MOST_LISTED && note(`Search to see the other ${some.length - MOST_LISTED}.`),
     ];
-  const groupOf = ({ zone_id: zone, state }) =>
-    zone === null ? "unplaced" : zone === scene.zone?.id ? "here" : state === "ok" ? "working" : "toCheck";
-  const { unplaced = [], here = [], toCheck = [], working = [] } = Object.groupBy(devices, groupOf);
+  function groupOf(device) {
+    if (device.zone_id === null) return isRetired(device) ? "retired" : "unplaced";
+    if (device.zone_id === scene.zone?.id) return "here";
+    return device.state === "ok" ? "working" : "toCheck";
+  }
+  const { unplaced, here, toCheck, working, retired } = Object.groupBy(devices, groupOf);
   return [
     scene.zone && group(`In ${labelOf(scene, scene.zone.id)}`, here),
     group("In no zone", unplaced),
     group("To check", toCheck),
     group("Working", working),
+    group("Retired", retired),
   ];
 }

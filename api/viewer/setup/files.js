@@ -90,16 +90,15 @@ function describeLoad({ file, load_id: id, added, corrected, zones }, go) {
 
 function listLoads({ loads, clock }, undo) {
   if (!loads.length) return note("No file has been loaded yet.");
-  const when = (time) => clock.describe(Date.parse(time));
   return table(
     ["File", "Loaded", "New readings", "Corrected", "Take back"],
     loads.map((load) => [
       load.file,
-      when(load.loaded_at),
+      clock.describe(load.loaded_at),
       figure(load.added),
       figure(load.corrected),
       load.undone_at
-        ? note(`Undone ${when(load.undone_at)}`)
+        ? note(`Undone ${clock.describe(load.undone_at)}`)
         : confirming("Undo", "Remove its readings", () => undo(load), `Undo ${load.file}`),
     ]),
   );

@@ -2,7 +2,6 @@
 
 import { html, setChildren } from "../dom.js";
 import { zoneLabel } from "../format.js";
-import { inPageWords } from "./wording.js";
 
 let lastId = 0;
 
@@ -116,7 +115,7 @@ export function createStatus() {
     try {
       say("done", await work());
     } catch (error) {
-      say("fault", inPageWords(error.message));
+      say("fault", error.message);
     }
     isBusy = false;
   }

@@ -116,7 +116,6 @@ function copyable(label, value, hint) {
 function listKeys(keys, clock, revoke) {
   if (!keys.length)
     return note("There are none yet. The link that the server prints works only until it stops.");
-  const when = (time) => clock.describe(Date.parse(time));
   return table(
     ["Name", "Scope", "Opens", "Made", "End"],
     keys
@@ -125,9 +124,9 @@ function listKeys(keys, clock, revoke) {
         key.name,
         key.scope,
         key.building ?? "Every building",
-        when(key.created_at),
+        clock.describe(key.created_at),
         key.revoked_at
-          ? note(`Revoked ${when(key.revoked_at)}`)
+          ? note(`Revoked ${clock.describe(key.revoked_at)}`)
           : confirming("Revoke", "End it now", () => revoke(key), `Revoke ${key.name}`),
       ]),
   );

@@ -1,6 +1,7 @@
 // Importing IFC files: they are first read with nothing stored, and the account is shown for a decision.
 
 import { send } from "../data/api.js";
+import { toBuilding } from "../data/view.js";
 import { html, setChildren } from "../dom.js";
 import { counted } from "../format.js";
 import {
@@ -45,8 +46,7 @@ export function createNewModel(go) {
     action: "Import building",
     async store(file, fields) {
       const { building } = await send("POST", "buildings", formData({ file, new: true, ...fields }));
-      const elsewhere = { storey: undefined, zone: undefined, at: undefined, device: undefined };
-      go({ ...elsewhere, building: building.id, mode: "setup", section: "files" });
+      go({ ...toBuilding(building.id), mode: "setup", section: "files" });
     },
   });
 }

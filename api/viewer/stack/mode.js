@@ -1,12 +1,10 @@
 // The storeys stacked in 3D, in the colours of the chosen layer, in place of the plan.
 
-import { get } from "../data/api.js";
+import { BRIEFLY, get, pathOfStorey } from "../data/api.js";
 import { shadeByLayer } from "../data/shading.js";
 import { toUtcText } from "../time/clock.js";
 import { readFloors } from "./floors.js";
 import { createStack } from "./stack.js";
-
-const KEPT_MS = 4000;
 
 export function createMode(go) {
   const stack = createStack((zone) => go({ zone }));
@@ -16,13 +14,8 @@ export function createMode(go) {
     const used = storeys.filter(({ zones }) => zones);
     const ofEach = (what, parameters, maxAge) =>
       Promise.all(
-        used.map(({ global_id: id, name }) =>
-          get(
-            `${path}/storeys/${encodeURIComponent(id ?? name)}/${what}`,
-            parameters,
-            maxAge,
-            building.geometry,
-          ),
+        used.map((storey) =>
+          get(`${pathOfStorey(path, storey)}/${what}`, parameters, maxAge, building.geometry),
         ),
       );
     if (modelled !== building.geometry) model = readFloors(used, await ofEach("plan", {}, Infinity));
@@ -31,7 +24,7 @@ export function createMode(go) {
     const layers = await ofEach(
       `layers/${layer.name}`,
       layer.timed ? { at: toUtcText(instant) } : {},
-      KEPT_MS,
+      BRIEFLY,
     );
     // Every storey takes the chosen one's scale, which is the legend's.
     return { stacked: shadeByLayer({ ...layer, zones: layers.flatMap(({ zones }) => zones) }).marks };

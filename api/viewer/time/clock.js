@@ -20,7 +20,7 @@ export const toUtcText = (instant) => `${new Date(instant).toISOString().slice(0
 /** Whether the API takes this instant. */
 export const isUsable = (instant) => instant >= Date.UTC(1972, 0) && instant < Date.UTC(2198, 0);
 
-const onTheHour = (hour) => `${String(hour).padStart(2, "0")}:00`;
+export const onTheHour = (hour) => `${String(hour).padStart(2, "0")}:00`;
 
 /** An hour of the week, counted from Monday 00:00. */
 export const describeHour = (hour) =>
@@ -80,7 +80,11 @@ function buildClock(timeZone) {
     describeDay: (instant) => `${weekday(instant)} ${day(instant)}`,
     toTyped,
     fromTyped: (text) => fromWall(Date.parse(`${text}Z`)),
-    describe: (instant) => `${weekday(instant)} ${dayInYear(instant)}, ${time(instant)}`,
+    /** Takes an instant, or a time as the API writes it. */
+    describe(when) {
+      const instant = new Date(when);
+      return `${weekday(instant)} ${dayInYear(instant)}, ${time(instant)}`;
+    },
     describeZone: (instant) => `${timeZone} (UTC${offsetText(instant)})`,
   };
 }

@@ -2,11 +2,12 @@
 
 import { get } from "../data/api.js";
 import { html, svg } from "../dom.js";
-import { number, zoneLabel } from "../format.js";
+import { number, withSign, zoneLabel } from "../format.js";
+import { ramp } from "../plan/ramp.js";
 import { readShapes } from "../plan/shapes.js";
 import { changeTitle } from "./kinds.js";
 import { bySize } from "./outcome.js";
-import { button, choices, note, table, withSign } from "./parts.js";
+import { button, choices, note, table } from "./parts.js";
 import { placeText, readScenario } from "./scenario.js";
 import { differenceMarks, findReach, intervalText, periodText, stepOfDifference } from "./shading.js";
 
@@ -79,7 +80,6 @@ export function comparison(scene, { go, start }) {
   const storeys = Object.fromEntries(
     scene.storeys.filter(({ zones }) => zones).map(({ name }) => [name, name]),
   );
-  const { above, below } = differenceMarks(reach);
   return [
     html(
       "div",
@@ -101,16 +101,7 @@ export function comparison(scene, { go, start }) {
         row(
           [
             "Difference in mean stress, in points",
-            html(
-              "div",
-              { class: "ramp" },
-              html("div", { class: "marks" }, above),
-              html("div", {
-                class: "colours",
-                style: { background: `linear-gradient(to right, ${diverging})` },
-              }),
-              html("div", { class: "marks muted" }, below),
-            ),
+            ramp(diverging, differenceMarks(reach)),
             html("small", {}, "Grey is unknown."),
           ],
           smallPlan,

@@ -2,23 +2,14 @@
 
 import { html } from "../dom.js";
 import { percent } from "../format.js";
-import { note, table } from "./parts.js";
-
-const MOST_ROWS = 8;
+import { foldedTable, note } from "./parts.js";
 
 const whole = (value) => Math.round(value).toLocaleString("en-GB");
 const flows = (found) => `${whole(found.flow_before)} → ${whole(found.flow_after)}`;
 const level = (letter) => html("span", { class: `fruin level-${letter}` }, letter ?? "–");
 const levels = (found) => [level(found.level_before), " → ", level(found.level_after)];
 
-function listing(noun, rows) {
-  const headings = [noun, "People an hour", "Fruin level"];
-  const rest = rows.slice(MOST_ROWS);
-  return [
-    rows.length > 0 && table(headings, rows.slice(0, MOST_ROWS)),
-    rest.length > 0 && html("details", {}, html("summary", {}, `${rest.length} more`), table(headings, rest)),
-  ];
-}
+const listing = (noun, rows) => foldedTable([noun, "People an hour", "Fruin level"], rows);
 
 function crowdCase(found) {
   const linkRow = (link) => [

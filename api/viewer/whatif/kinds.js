@@ -1,7 +1,6 @@
 // Each kind of change: its name, where a new one starts, and the sliders for its figures.
 
-import { driverName, percent } from "../format.js";
-import { withSign } from "./parts.js";
+import { driverName, percent, withSign } from "../format.js";
 
 const slider = (label, min, max, step, text) => ({ label, min, max, step, text });
 const amount = (label, min, max, step, unit) => slider(label, min, max, step, (value) => `${value} ${unit}`);

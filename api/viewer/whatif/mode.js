@@ -1,6 +1,6 @@
 // What if: a scenario is edited here, follows into the URL once the user pauses, and is run from there.
 
-import { get, getAll, send } from "../data/api.js";
+import { BRIEFLY, get, getAll, pathOfStorey, send } from "../data/api.js";
 import { takesZones, toggleZone } from "./card.js";
 import { loadCompared } from "./compare.js";
 import { drawChanges } from "./overlay.js";
@@ -11,7 +11,6 @@ import { describeResult, shadeResult, SIDES } from "./shading.js";
 import { addPick } from "./tools.js";
 
 const PAUSE_MS = 350;
-const BRIEFLY = 4000;
 
 export function createMode(go) {
   const state = { scenario: emptyScenario(), open: undefined, sketch: undefined, isUnreadable: false };
@@ -98,10 +97,7 @@ export function createMode(go) {
     const untilGeometryChanges = [{}, Infinity, building.geometry];
     const [links, { colours: diverging }, saved] = await Promise.all([
       getAll(`${path}/links`, ...untilGeometryChanges),
-      get(
-        `${path}/storeys/${encodeURIComponent(storey.global_id ?? storey.name)}/layers/geometry`,
-        ...untilGeometryChanges,
-      ),
+      get(`${pathOfStorey(path, storey)}/layers/geometry`, ...untilGeometryChanges),
       tab === "saved" || view.compare ? getAll(`${path}/scenarios`, {}, BRIEFLY) : [],
     ]);
     const compared = await loadCompared(scene, saved);

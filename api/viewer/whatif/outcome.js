@@ -1,26 +1,20 @@
 // The tab that says what a scenario gives, and what that rests on.
 
+import { stressAt } from "../data/shading.js";
 import { html, svg } from "../dom.js";
-import { driverName, number, stressText, zoneLabel } from "../format.js";
+import { driverName, number, stressText, withSign, zoneLabel } from "../format.js";
+import { stressAxis } from "../panel/axis.js";
 import { bars, evidenceNote } from "../panel/parts.js";
 import { assumptionFields } from "./assumptions.js";
 import { crowdCases } from "./crowds.js";
 import { channelName, CHANNELS } from "./kinds.js";
-import { button, inPageWords, note, table, withSign } from "./parts.js";
-import { intervalText, periodText, toStress } from "./shading.js";
+import { button, foldedTable, note, noteList, table } from "./parts.js";
+import { intervalText, periodText } from "./shading.js";
 
-const MOST_ROWS = 8;
-const [WIDTH, HEIGHT, LEFT, FOOT] = [380, 130, 26, 18];
+const [WIDTH, HEIGHT, LEFT, FOOT] = [380, 130, 30, 18];
 
 export const bySize = (zones) =>
   zones.toSorted((one, other) => Math.abs(other.stress?.delta ?? 0) - Math.abs(one.stress?.delta ?? 0));
-
-const list = (texts) =>
-  html(
-    "ul",
-    { class: "notes" },
-    texts.map((text) => html("li", {}, inPageWords(text))),
-  );
 
 export function outcomeTab(scene, result, work) {
   const withRole = (role) => bySize(result.zones.filter((zone) => zone.role === role));
@@ -37,7 +31,7 @@ export function outcomeTab(scene, result, work) {
     crowdCases(result.crowds),
     assumptionFields(result, work),
     html("h3", {}, "Evidence"),
-    list([
+    noteList([
       ...result.notes,
       result.claim,
       "An interval states an assumption, and is no measured confidence level.",
@@ -53,24 +47,18 @@ export const unanswered = (result) =>
     "div",
     { class: "unknown", "data-key": "unanswered" },
     html("strong", {}, "The model cannot answer"),
-    list(result.unanswered),
+    noteList(result.unanswered),
   );
 
 function zoneTable(zones, { go }) {
-  const headings = ["Zone", "Before", "After", "Difference"];
   const row = (zone) => [
     button(zoneLabel(zone), () => go({ zone: zone.id }), { class: "link" }),
-    ...[zone.baseline, zone.scenario].map((level) => (level === null ? "–" : stressText(toStress(level)))),
+    ...[zone.baseline, zone.scenario].map((level) => (level === null ? "–" : stressText(stressAt(level)))),
     zone.stress
       ? [html("strong", {}, withSign(zone.stress.delta)), html("small", {}, intervalText(zone))]
       : "unknown",
   ];
-  const rest = zones.slice(MOST_ROWS);
-  return [
-    table(headings, zones.slice(0, MOST_ROWS).map(row)),
-    rest.length > 0 &&
-      html("details", {}, html("summary", {}, `${rest.length} more`), table(headings, rest.map(row))),
-  ];
+  return foldedTable(["Zone", "Before", "After", "Difference"], zones.map(row));
 }
 
 function zoneOutcome(zone, result, scene) {
@@ -115,7 +103,7 @@ function zoneOutcome(zone, result, scene) {
   );
 }
 
-function stepChart(steps, result, { clock }) {
+function stepChart(steps, result, { clock, scale }) {
   const edges = [...result.times, result.to].map(Date.parse);
   const x = (at) => LEFT + ((at - edges[0]) / (edges.at(-1) - edges[0])) * (WIDTH - LEFT);
   const y = (stress) => 6 + (1 - stress / 100) * (HEIGHT - FOOT - 6);
@@ -124,7 +112,7 @@ function stepChart(steps, result, { clock }) {
       .map((level, index) => {
         if (level === null) return "";
         const pen = index && levels[index - 1] !== null ? "L" : "M";
-        return `${pen}${x(edges[index])} ${y(toStress(level))}H${x(edges[index + 1])}`;
+        return `${pen}${x(edges[index])} ${y(stressAt(level))}H${x(edges[index + 1])}`;
       })
       .join("");
   return html(
@@ -137,10 +125,7 @@ function stepChart(steps, result, { clock }) {
         role: "img",
         "aria-label": "Stress over the period, before and after",
       },
-      [0, 50, 100].map((stress) => [
-        svg("path", { class: "grid", d: `M${LEFT} ${y(stress)}H${WIDTH}` }),
-        svg("text", { class: "level", x: LEFT - 4, y: y(stress) + 3 }, stress),
-      ]),
+      stressAxis(scale, y, LEFT, WIDTH),
       clock
         .ticks(edges[0], edges.at(-1), 5)
         .map(({ at, label }) =>

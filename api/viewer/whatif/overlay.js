@@ -1,8 +1,9 @@
 // The scenario's changes, drawn on the plan.
 
 import { svg } from "../dom.js";
+import { ringsOf } from "../plan/shapes.js";
 import { findZone, pairsOf, pointsOf, zonesOf } from "./scenario.js";
-import { isDrawnHere, linksOnStorey, ringsOf, zoneFeatures } from "./tools.js";
+import { isDrawnHere, linksOnStorey, zoneFeatures } from "./tools.js";
 
 /** A line on a white casing, so that it shows on any colour. */
 export const cased = (name, d) => [svg("path", { class: "casing", d }), svg("path", { class: name, d })];
@@ -20,7 +21,7 @@ export function drawChanges(scene, { scenario, open, sketch }, project) {
   const links = linksOnStorey(scene);
   const through = (points) => `M${points.map(project).join("L")}`;
   const shapesOf = (zones) => zones.map((zone) => features.get(zone?.id)).filter(Boolean);
-  const outline = (shapes) => shapes.map((shape) => `${through(ringsOf(shape)[0])}Z`).join("");
+  const outline = (shapes) => shapes.map((shape) => `${through(ringsOf(shape.geometry)[0])}Z`).join("");
   const middleOf = (shape) => project(shape.properties.label_at.slice(0, 2));
   const dot = (point) => svg("circle", { class: "spot", r: 5, transform: `translate(${project(point)})` });
 

@@ -1,13 +1,13 @@
 // The mode's side panel: the outcome at a glance, above its tabs.
 
 import { html } from "../dom.js";
-import { number, zoneLabel } from "../format.js";
+import { number, withSign, zoneLabel } from "../format.js";
 import { ownAssumptions } from "./assumptions.js";
 import { changesTab } from "./changes.js";
 import { comparison } from "./compare.js";
 import { createMeasures } from "./measures.js";
 import { bySize, outcomeTab } from "./outcome.js";
-import { button, choices, note, runState, withSign } from "./parts.js";
+import { button, choices, note, runState } from "./parts.js";
 import { patch } from "./patch.js";
 import { createSaved } from "./saved.js";
 import { intervalText, SIDES } from "./shading.js";

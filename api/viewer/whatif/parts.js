@@ -1,25 +1,10 @@
 // Controls and pieces of text that scenarios and journeys share.
 
+import { inPageWords } from "../data/wording.js";
 import { html } from "../dom.js";
 import { zoneLabel } from "../format.js";
 
-export function withSign(value, digits = 1) {
-  const size = Math.abs(value).toLocaleString("en-GB", {
-    minimumFractionDigits: digits,
-    maximumFractionDigits: digits,
-  });
-  return /[1-9]/.test(size) ? `${value < 0 ? "−" : "+"}${size}` : size;
-}
-
-// The API words these cures for a terminal or a file.
-const CURES = [
-  ["run `roomtone analyse` first", "this runs by itself once they are"],
-  ["`typical_day = true` covers them", "a typical day, under Period, covers them"],
-  ["`roomtone zones` shows each zone's storey and type", "choose another place"],
-];
-
-export const inPageWords = (text) =>
-  CURES.reduce((said, cure) => said.replace(...cure), text).replaceAll("`", "");
+const MOST_ROWS = 8;
 
 export const button = (text, onclick, attributes) =>
   html("button", { type: "button", onclick, ...attributes }, text);
@@ -88,6 +73,22 @@ export const table = (headings, rows) =>
     ),
   );
 
+/** A table of the first rows, with the rest to unfold. */
+export function foldedTable(headings, rows) {
+  const rest = rows.slice(MOST_ROWS);
+  return [
+    rows.length > 0 && table(headings, rows.slice(0, MOST_ROWS)),
+    rest.length > 0 && html("details", {}, html("summary", {}, `${rest.length} more`), table(headings, rest)),
+  ];
+}
+
+export const noteList = (texts) =>
+  html(
+    "ul",
+    { class: "notes" },
+    texts.map((text) => html("li", {}, inPageWords(text))),
+  );
+
 /** What a runner is doing, unless it is idle or done. */
 export function runState({ state, progress, error, cancel, retry }, doing) {
   const parts = {
@@ -96,10 +97,7 @@ export function runState({ state, progress, error, cancel, retry }, doing) {
       html("span", { class: "muted" }, `${doing}…`),
       button("Cancel", cancel),
     ],
-    failed: () => [
-      html("span", { class: "fault", role: "alert" }, inPageWords(error)),
-      button("Try again", retry),
-    ],
+    failed: () => [html("span", { class: "fault", role: "alert" }, error), button("Try again", retry)],
     cancelled: () => [html("span", { class: "muted" }, "Cancelled."), button("Run again", retry)],
   }[state];
   return parts && html("div", { class: "run small", "data-key": "run" }, parts());

@@ -76,7 +76,7 @@ export function createSaved(redraw) {
           (doomed === name
             ? [button("Keep", () => ask()), button("Delete for good", remove, { class: "fault" })]
             : button("Delete", () => ask(name), { "aria-label": `Delete ${name}` })),
-        html("small", {}, scene.clock.describe(Date.parse(savedAt))),
+        html("small", {}, scene.clock.describe(savedAt)),
       ),
     );
   }

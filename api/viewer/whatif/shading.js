@@ -1,18 +1,16 @@
 // A result as the plan's colours, and the legend for them.
 
-import { normalShare } from "../data/shading.js";
+import { stressAt } from "../data/shading.js";
 import { html } from "../dom.js";
-import { clamp, stressText } from "../format.js";
+import { clamp, stressText, withSign } from "../format.js";
 import { evidenceNote } from "../panel/parts.js";
-import { withSign } from "./parts.js";
+import { bandMarks, markAt } from "../plan/ramp.js";
 
 export const SIDES = { before: "Before", after: "After", difference: "Difference" };
 
 const FIELDS = { before: "baseline", after: "scenario" };
 // A scale is never stretched past the first of these, so that a small difference looks small.
 const REACHES = [2, 4, 6, 8, 12, 16, 20, 30, 40, 60, 100];
-
-export const toStress = (level) => 100 * normalShare(level);
 
 /** A round end for the scale of differences, in points. It holds for every storey. */
 export function findReach(results) {
@@ -24,11 +22,11 @@ export const stepOfDifference = (delta, reach) => Math.round(50 + 50 * clamp(del
 
 /** The interval of a zone's difference, in points of stress. */
 export const intervalText = ({ baseline, delta_low: low, delta_high: high }) =>
-  [low, high].map((delta) => withSign(toStress(baseline + delta) - toStress(baseline))).join(" to ");
+  [low, high].map((delta) => withSign(stressAt(baseline + delta) - stressAt(baseline))).join(" to ");
 
 export const periodText = ({ basis, from, to }, clock) =>
   basis === "recorded"
-    ? `Recorded, ${clock.describe(Date.parse(from))} to ${clock.describe(Date.parse(to))}`
+    ? `Recorded, ${clock.describe(from)} to ${clock.describe(to)}`
     : "A typical day, with every condition assumed";
 
 export function shadeResult(result, side, { storey, scale, diverging }) {
@@ -37,16 +35,16 @@ export function shadeResult(result, side, { storey, scale, diverging }) {
   if (!result) return { colours, marks: new Map(), absent: "no result" };
   const reach = findReach([result]);
   const stepOf = isDifference ? (delta) => stepOfDifference(delta, reach) : Math.round;
-  const stressAt = (found, name, index) =>
-    found[name][index] === null ? null : toStress(found[name][index]);
+  const cellStress = (found, name, index) =>
+    found[name][index] === null ? null : stressAt(found[name][index]);
   function cellValue(found, index) {
-    if (!isDifference) return stressAt(found, FIELDS[side], index);
+    if (!isDifference) return cellStress(found, FIELDS[side], index);
     return found.delta[index] === null
       ? null
-      : stressAt(found, "scenario", index) - stressAt(found, "baseline", index);
+      : cellStress(found, "scenario", index) - cellStress(found, "baseline", index);
   }
   function mark(zone) {
-    const value = isDifference ? zone.stress.delta : toStress(zone[FIELDS[side]]);
+    const value = isDifference ? zone.stress.delta : stressAt(zone[FIELDS[side]]);
     const text = isDifference ? withSign(value) : stressText(value);
     const summary = isDifference ? `${text} points (${intervalText(zone)})` : text;
     return [zone.id, { colour: colours[stepOf(value)], text, summary, stepOfCell: stepOf }];
@@ -63,12 +61,10 @@ export function shadeResult(result, side, { storey, scale, diverging }) {
   };
 }
 
-const at = (share, text) => html("span", { style: { left: `${share}%` } }, text);
-
 export const differenceMarks = (reach) => ({
-  above: [at(20, "less stress"), at(80, "more stress")],
+  above: [markAt(20, "less stress"), markAt(80, "more stress")],
   below: [0, 25, 50, 75, 100].map((share) =>
-    at(share, [{ 0: "≤ ", 100: "≥ " }[share], withSign((reach * (share - 50)) / 50, 0)]),
+    markAt(share, [{ 0: "≤ ", 100: "≥ " }[share], withSign((reach * (share - 50)) / 50, 0)]),
   ),
 });
 
@@ -78,11 +74,9 @@ export function describeResult(result, side, { scale, shading, clock }) {
     after: "Mean stress after",
     difference: "Difference, in points",
   };
-  const { bands } = scale;
   return {
     title: html("strong", {}, titles[side]),
-    above: bands.map((band) => at((band.lowest + band.highest) / 2, band.name)),
-    below: [0, ...bands.map((band) => band.highest)].map((edge) => at(edge, edge)),
+    ...bandMarks(scale),
     ...(side === "difference" && differenceMarks(shading.reach)),
     notes: result && [html("p", {}, `${periodText(result, clock)}.`), evidenceNote(result.evidence, scale)],
   };

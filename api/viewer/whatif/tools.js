@@ -1,5 +1,7 @@
 // Changes that are made on the plan. A sketch is a tool with the picks that it has had so far.
 
+import { clamp } from "../format.js";
+import { ringsOf } from "../plan/shapes.js";
 import { findZone, pointsOf } from "./scenario.js";
 
 const SNAP_PX = 12;
@@ -73,12 +75,9 @@ function pointsFrom([{ point: from }, { point: to }], key) {
 function nearestOn([x, y], [fromX, fromY], [toX, toY]) {
   const [east, north] = [toX - fromX, toY - fromY];
   const along = ((x - fromX) * east + (y - fromY) * north) / (east ** 2 + north ** 2 || 1);
-  const share = Math.min(Math.max(along, 0), 1);
+  const share = clamp(along, 0, 1);
   return [fromX + share * east, fromY + share * north];
 }
-
-export const ringsOf = ({ geometry: { type, coordinates } }) =>
-  type === "Polygon" ? coordinates : coordinates.flat();
 
 export const zoneFeatures = ({ plan }) =>
   plan.features.filter(({ geometry, properties }) => geometry && properties.kind === "zone");
@@ -90,7 +89,7 @@ function nearest(candidates, point, reach, placeOf = (place) => place) {
 
 function snapToWall(scene, point, reach) {
   const sides = zoneFeatures(scene)
-    .flatMap(ringsOf)
+    .flatMap(({ geometry }) => ringsOf(geometry))
     .flatMap((ring) => ring.slice(1).map((corner, index) => nearestOn(point, ring[index], corner)));
   return nearest(sides, point, reach) ?? point;
 }

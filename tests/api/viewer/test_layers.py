@@ -88,8 +88,8 @@ def test_a_time_without_data_clears_the_cells(page):
 
 def test_the_pages_normal_distribution_is_right(page):
     levels = [step / 4 for step in range(-24, 25)]
-    shares = page.evaluate("async z => z.map((await import('./viewer/data/shading.js')).normalShare)", levels)
-    assert shares == pytest.approx([NormalDist().cdf(level) for level in levels], abs=1e-7)
+    stress = page.evaluate("async z => z.map((await import('./viewer/data/shading.js')).stressAt)", levels)
+    assert stress == pytest.approx([100 * NormalDist().cdf(level) for level in levels], abs=1e-5)
 
 
 def test_a_metric_has_its_scale_meaning_and_values_and_lives_in_the_url(page, api):

@@ -1,12 +1,13 @@
 """Set up, in a store of its own. The first test starts it from nothing."""
 
 import httpx2
+import openpyxl
 import pytest
 import shapely
 from playwright.sync_api import expect
 
 from tests.support.browser import check_accessible, watched_page
-from tests.support.ifc import IfcBuilder
+from tests.support.ifc import IfcBuilder, write_small_office
 from tests.support.server import running_server
 from tests.support.setup_steps import choose_readings, confirm_load, import_model, load_readings, open_section
 
@@ -114,6 +115,43 @@ def test_each_doubt_about_a_file_is_settled_by_a_control_and_the_load_undone(pag
     assert stored("zones/会议室/readings", channel="temperature") == []
 
 
+def test_files_are_dropped_and_checked_in_turn(page):
+    open_section(page, "Sensor files")
+    dragged = page.evaluate_handle(
+        """(text) => {
+            const transfer = new DataTransfer();
+            for (const name of ["one.csv", "two.csv"]) transfer.items.add(new File([text], name));
+            return transfer;
+        }""",
+        "time,zone,co2\n2021-05-01 08:00,Hall,600\n",
+    )
+    target = page.locator(".setup-drop")
+    target.dispatch_event("dragover", {"dataTransfer": dragged})
+    expect(target).to_contain_class("over")
+    target.dispatch_event("drop", {"dataTransfer": dragged})
+    for name in ("one.csv", "two.csv"):
+        expect(page.get_by_role("heading", name=name)).to_be_visible()
+        _is_said(page, "1 new reading")
+        check_accessible(page)
+        _press(page, "Skip this file")
+    expect(target).to_have_class("setup-drop")
+
+
+def test_one_of_two_sheets_that_overlap_is_chosen(page, stored, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, level in [(book.active, 40), (book.create_sheet("Calibrated"), 45)]:
+        for row in [["time", "humidity (%)"], ["2021-07-01 08:00", level], ["2021-07-01 08:05", level]]:
+            sheet.append(row)
+    book.save(tmp_path / "book.xlsx")
+    choose_readings(page, tmp_path / "book.xlsx", "Hall")
+    expect(_control(page, "Sheet")).to_have_class("asked")
+    _is_said(page, "choose one sheet")
+    check_accessible(page)
+    _control(page, "Sheet").select_option("Calibrated")
+    confirm_load(page)
+    assert [found["value"] for found in stored("zones/Hall/readings", channel="humidity")] == [45, 45]
+
+
 def test_a_zone_is_corrected_cut_joined_and_reset(page, client, stored):
     open_section(page, "Zones")
     _pick(page, "Hall")
@@ -184,6 +222,32 @@ def test_a_device_is_placed_on_the_plan_moved_with_a_date_and_listed(page, store
     expect(page.locator(".zone", has_text="Hall: 1 device")).to_be_visible()
 
 
+def test_a_counter_is_put_on_an_entrance_and_retired(page, client, stored):
+    reading = {"sensor": "gate", "time": "2021-05-01T08:00", "count_in": 12}
+    client.post("buildings/1/readings", json={"readings": [reading]}).raise_for_status()
+    open_section(page, "Devices")
+    _press(page, "gate")
+    _control(page, "Zone").select_option(label="Hall")
+    _control(page, "On the way to").select_option(label="Outside")
+    _press(page, "Place device")
+    _is_said(page, "It is placed")
+    expect(page.get_by_role("button", name="Move device")).to_be_visible()
+    expect(_control(page, "On the way to")).to_have_value("outside")
+    check_accessible(page)
+
+    _control(page, "Since").fill("2021-06-01T09:00")
+    _press(page, "Retire")
+    _press(page, "Retire it")
+    _is_said(page, "From the start to Tue 1 Jun 2021, 09:00")
+    expect(page.get_by_role("button", name="Retire")).to_have_count(0)
+    check_accessible(page)
+    [stay] = next(found for found in stored("sensors") if found["name"] == "gate")["history"]
+    assert stay["to"] == "2021-06-01T09:00:00+08:00"
+    _press(page, "‹ All devices")
+    _is_said(page, "Retired (1)")
+    check_accessible(page)
+
+
 def test_a_key_is_made_and_revoked(page, client):
     open_section(page, "Keys")
     _control(page, "Key name").fill("<portal>")
@@ -207,3 +271,16 @@ def test_a_revision_that_removes_a_zone_waits_for_consent(page, stored, tmp_path
     _press(page, "Import revision")
     _is_said(page, "The revision is imported")
     assert {zone["name"] for zone in stored("zones")} == set(ROOMS[:2])
+
+
+def test_a_second_building_is_added_and_leads_to_its_own_sensor_files(page, client, tmp_path):
+    import_model(page, write_small_office(tmp_path / "office.ifc"), "Europe/Berlin")
+    expect(page.locator("#building :checked")).to_have_text("Small office")
+    _is_said(page, "No file has been loaded yet")
+    check_accessible(page)
+    found = [(each["name"], each["timezone"]) for each in client.get("buildings").json()["items"]]
+    assert found == [("Works", "Asia/Singapore"), ("Small office", "Europe/Berlin")]
+
+    page.goto(page.url.partition("?")[0] + "?building=2")
+    page.get_by_role("button", name="Load sensor files").click()
+    expect(page.get_by_role("heading", name="Load sensor files")).to_be_visible()

@@ -3,9 +3,12 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import httpx2
 import pytest
+import shapely
 from playwright.sync_api import expect
 
 from tests.support.browser import check_accessible, watched_page
+from tests.support.ifc import IfcBuilder
+from tests.support.server import running_server, wait_for
 
 QUIETER = {"change": [{"channel": "noise", "add": -6, "zones": ["Loud"]}]}
 WALL = {"kind": "partition", "zones": ["Loud"], "line": [[500_005, 5_400_000], [500_005, 5_400_004]]}
@@ -41,6 +44,15 @@ def scenario_with(page, text):
         "text => new URLSearchParams(location.search).get('scenario')?.includes(text)", arg=text
     )
     return json.loads(parse_qs(urlsplit(page.url).query)["scenario"][0])
+
+
+def _write_two_rooms(path):
+    model = IfcBuilder()
+    ground = model.storey("Ground", 0)
+    model.room("West", ground, shapely.box(0, 0, 4, 5))
+    model.room("East", ground, shapely.box(4.2, 0, 10, 5))
+    model.element("IfcWall", ground, model.body(shapely.box(4, 0, 4.2, 5)))
+    return model.write(path)
 
 
 def loud_stress(result):
@@ -108,6 +120,29 @@ def test_a_link_is_closed_by_keyboard(page, server):
         zone(page, name).press("Enter")
     expect(page.locator(".change")).to_contain_text("Quiet – <script>")
     expect(page.locator(".drawn .barred")).to_have_count(1)
+
+
+def test_a_wall_is_removed_between_two_clicked_zones(browser, tmp_path):
+    with (
+        running_server(env={"ROOMTONE_HOME": tmp_path, "ROOMTONE_ANALYSE": "space"}) as server,
+        watched_page(browser, server.url) as page,
+    ):
+        headers = {"Authorization": f"Bearer {server.key}"}
+        url = f"{server.url}/api/v1/buildings"
+        model = _write_two_rooms(tmp_path / "rooms.ifc").read_bytes()
+        httpx2.post(url, files={"file": ("a.ifc", model)}, headers=headers, timeout=60).raise_for_status()
+        wait_for(lambda: httpx2.get(f"{url}/1", headers=headers).json()["analysis"]["awaits"] != "space")
+        page.goto(f"{server.url}/?mode=whatif#key={server.key}")
+        press(page, "Remove a wall")
+        for name in ("West", "East"):
+            zone(page, name).click()
+        expect(page.locator(".change")).to_contain_text("Wall removedWest – East")
+        expect(page.locator(".drawn .joined-zones")).to_have_count(1)
+        expect(zone(page, "West")).to_contain_text("points", timeout=60_000)
+        check_accessible(page)
+        press(page, "Result")
+        expect(page.locator(".figures").first.get_by_role("button")).to_have_count(2)
+        check_accessible(page)
 
 
 def test_an_assumption_is_replaced_and_what_the_model_cannot_answer_is_named(page, server):
