@@ -73,8 +73,8 @@ def _zones_of_positions(rows: pd.DataFrame, building: Building, name: str) -> ND
         )
     shapes = np.array([room.footprint for room in rooms])
     plan = without_absurd(rows[["x", "y"]].to_numpy())
-    # Where the tracker lost its fix, the walker is in no known zone.
-    points = np.where(np.isnan(plan).any(axis=1), None, shapely.points(np.nan_to_num(plan)))
+    points = np.asarray(shapely.points(plan))
+    points[np.isnan(plan).any(axis=1)] = None  # The tracker had lost its fix.
     point, room = shapely.STRtree(shapes).query(points, "dwithin", _REACH_M)
     above = np.zeros(len(point))
     if "z" in rows:

@@ -23,7 +23,7 @@ def as_avro(record, codec="deflate"):
 
 def _schema_of(value, name="root"):
     if isinstance(value, dict):
-        fields = [{"name": key, "type": _schema_of(part, name + key)} for key, part in value.items()]
+        fields = [{"name": key, "type": _schema_of(part, f"{name}_{key}")} for key, part in value.items()]
         return {"type": "record", "name": name, "fields": fields}
     if isinstance(value, list):
         return {"type": "array", "items": ["null", "long", "double"]}
