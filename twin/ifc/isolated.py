@@ -4,6 +4,7 @@ It also keeps a server answering, and gives a large model's memory back afterwar
 """
 
 import errno
+import faulthandler
 import os
 import pickle
 import signal
@@ -30,16 +31,16 @@ def read_ifc_isolated(paths: Sequence[Path], *, names: Sequence[str] | None = No
 
 def run_isolated(work: Callable[[], Result], file_names: Sequence[str]) -> Result:
     """`work` and its result must pickle."""
-    described = ", ".join(file_names)
+    described, limit_s = ", ".join(file_names), 60 * MAX_READ_MINUTES
     with tempfile.TemporaryDirectory() as folder:
         answer = Path(folder) / "answer"
         try:
             # -P keeps the working folder, which may hold anything, off the import path.
             child = subprocess.run(
                 [sys.executable, "-P", "-m", __name__],
-                input=pickle.dumps((work, answer)),
+                input=pickle.dumps((work, answer, limit_s)),
                 capture_output=True,
-                timeout=60 * MAX_READ_MINUTES,
+                timeout=limit_s,
             )
         except subprocess.TimeoutExpired:
             raise TooLarge(
@@ -67,7 +68,9 @@ def _failure(child: subprocess.CompletedProcess[bytes], described: str) -> Excep
 
 
 def _answer() -> None:
-    work, answer = pickle.load(sys.stdin.buffer)
+    work, answer, limit_s = pickle.load(sys.stdin.buffer)
+    # Ends a hang, even in native code, that outlives the parent and its timeout.
+    faulthandler.dump_traceback_later(limit_s + 1, exit=True)
     # Keeps the working copy where the parent clears it away, even after a crash.
     tempfile.tempdir = str(answer.parent)
     try:

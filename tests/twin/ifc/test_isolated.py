@@ -1,3 +1,7 @@
+import pickle
+import subprocess
+import sys
+import time
 from functools import partial
 
 import pytest
@@ -39,3 +43,11 @@ def test_a_read_that_outlasts_the_limit_is_stopped(tmp_path, monkeypatch):
 def test_memory_that_the_system_refuses_is_named_as_the_cause():
     with pytest.raises(TooLarge, match=r"huge\.ifc was stopped, most likely for lack of memory"):
         run_isolated(partial(bytes, 2**60), ["huge.ifc"])
+
+
+def test_a_hang_ends_with_no_parent_to_stop_it(tmp_path):
+    asked = pickle.dumps((partial(time.sleep, 600), tmp_path / "answer", 0))
+    child = subprocess.run(
+        [sys.executable, "-m", isolated.__name__], input=asked, capture_output=True, timeout=60
+    )
+    assert child.stderr.startswith(b"Timeout")
