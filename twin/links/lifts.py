@@ -6,7 +6,8 @@ from dataclasses import replace
 from twin.building import Building, Zone
 
 _LIFT_NAME = re.compile(
-    r"(\w+ )?(lift|elevator|elev|aufzug|ascenseur|ascensor|лифт)( shaft| car)?[\W\d]*", re.IGNORECASE
+    r"(\w+ )?(lift|elevator|elev|aufzug|ascenseur|ascensor|лифт)( shaft| car)?(\W+[a-z])?[\W\d]*",
+    re.IGNORECASE,
 )
 
 
