@@ -155,6 +155,11 @@ class Building:
             if way.bottom_m - 0.6 <= max(floors) and min(floors) <= way.top_m + 0.6
         ]
 
+    @property
+    def rooms(self) -> list[Zone]:
+        """Those of every storey, lowest first."""
+        return [room for storey in self.storeys for room in self.rooms_on(storey)]
+
     def rooms_on(self, storey: Storey) -> list[Zone]:
         """The storey's zones that have a floor to stand on."""
         return [zone for zone in self.zones_on(storey) if zone.footprint is not None and not zone.not_floor]

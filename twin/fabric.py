@@ -78,3 +78,7 @@ class Link:
     """An entrance that is no way out, such as an escalator from the street."""
     via: tuple[Point, ...] = ()
     """Where the way turns between `start` and `end`, on floor that is in no zone."""
+
+    @property
+    def ends(self) -> frozenset[int | None]:
+        return frozenset((self.source, self.target))

@@ -1,6 +1,6 @@
 """The two analyses, each as findings and arrays that can be stored. Neither needs a database."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from twin.building import Building, Storey
 from twin.daylight.weather import Weather
 from twin.errors import BadInput, TooLarge
 from twin.metrics import Metrics
+from twin.progress import OnProgress
 from twin.space.results import Cells
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def compute_zone_daylight(
     building: Building,
     cells: Sequence[Cells | None],
     weather: Weather | None,
-    on_progress: Callable[[float], object],
+    on_progress: OnProgress,
     *,
     only: Container[int] | None = None,
     scene: "Scene | None" = None,

@@ -12,6 +12,7 @@ from twin.analysis.stages import Result, compute_storey_space, compute_zone_dayl
 from twin.building import Building, Storey
 from twin.errors import BadInput
 from twin.metrics import Metrics
+from twin.progress import OnProgress
 from twin.space.results import Cells, StoreyAnalysis, cells_from_arrays
 
 Recall = Callable[[str, Callable[[], Result]], Result]
@@ -48,7 +49,7 @@ def analyse_building(
     *,
     daylight: bool = False,
     recall: Recall = lambda _, compute: compute(),
-    on_progress: Callable[[float], object] = lambda share: None,
+    on_progress: OnProgress = lambda share: None,
 ) -> Analysed:
     """Daylight is by daylight factor. An analysis that cannot be done leaves its reason in `unanalysed`."""
     storeys = building.storeys

@@ -11,7 +11,7 @@ _WALL_REACH_M = 0.6
 
 def with_clerestories(building: Building) -> Building:
     """Gives the windows of a storey without rooms to the hall below, and raises its ceiling to their heads."""
-    zones = {id(zone): zone for zone in building.zones}
+    zones = {zone.id: zone for zone in building.zones}
     storeys = list(building.storeys)
     for number, (lower, upper) in enumerate(pairwise(building.storeys)):
         if building.rooms_on(upper):
@@ -22,8 +22,8 @@ def with_clerestories(building: Building) -> Building:
             beside = [hall for hall in halls if window not in openings and _is_over_wall(window, hall)]
             if beside:
                 hall = max(beside, key=lambda room: room.area_m2 or 0)
-                height_m = max(window.top_m - (hall.floor_m or 0), zones[id(hall)].height_m or 0)
-                zones[id(hall)] = replace(hall, height_m=height_m)
+                height_m = max(window.top_m - (hall.floor_m or 0), zones[hall.id].height_m or 0)
+                zones[hall.id] = replace(hall, height_m=height_m)
                 openings.append(window)
         storeys[number] = replace(lower, plan=replace(lower.plan, openings=tuple(openings)))
     return replace(building, storeys=tuple(storeys), zones=tuple(zones.values()))

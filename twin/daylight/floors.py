@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from shapely import MultiPolygon, Polygon, STRtree
 
 from twin.building import Building, Storey
-from twin.daylight.prisms import Prism, grow, merge, polygons
+from twin.daylight.prisms import Prism, merge, polygons
 from twin.fabric import Opening
+from twin.links.areas import closed, grown, without_holes
 
 SKIN_M = 0.02
 """Wraps all indoor air, so that light enters by openings alone even where a wall is missing."""
@@ -58,18 +59,18 @@ def lay_out_floor(building: Building, storey: Storey, origin: NDArray[np.float64
     ]
     in_walls = merge([opening.footprint for opening in openings if opening.kind != "skylight"])
     # Glass that is no opening's is a glass wall.
-    glass = merge([local(storey.plan.glass) - grow(in_walls, SKIN_M)])
+    glass = merge([local(storey.plan.glass) - grown(in_walls, SKIN_M)])
     openings += [Opening("window", part, level, ceiling, glazed=True) for part in glass.geoms]
     # Closing hairline cracks keeps light from passing between two walls, or a door and its wall.
-    walls = merge([_close(merge([solid, glass, in_walls]), 3 * SKIN_M)])
+    walls = merge([closed(merge([solid, glass, in_walls]), 3 * SKIN_M)])
 
     air = [replace(room, shape=part) for room in rooms for part in _insides(room.shape, walls)]
     voids = local(storey.plan.voids)
     built = merge([walls, *(part.shape for part in air)])
     spare, courtyards = _sort_spare_floor(built, air, openings, voids, Prism(built, level, ceiling))
     air += spare
-    wrapped = merge([walls, grow(merge([part.shape for part in air]), SKIN_M)])
-    outline = merge([wrapped, _fill(wrapped) - merge(courtyards)])
+    wrapped = merge([walls, grown(merge([part.shape for part in air]), SKIN_M)])
+    outline = merge([wrapped, without_holes(wrapped) - merge(courtyards)])
     openings += _above_railings(local(storey.plan.barriers), air, walls, outline)
     return Floor(level, air, walls, outline, openings, voids)
 
@@ -79,7 +80,7 @@ def _through(opening: Opening, solid: MultiPolygon) -> Opening:
     pane = opening.footprint
     if opening.kind == "skylight" or not opening.glazed or pane.is_empty:
         return opening
-    rim = grow(pane, 2 * SKIN_M) - grow(pane, SKIN_M)
+    rim = grown(pane, 2 * SKIN_M) - grown(pane, SKIN_M)
     corners = shapely.get_coordinates(shapely.oriented_envelope(pane))[:4]
     sides = np.linalg.norm(np.diff(corners[:3], axis=0), axis=1)
     if (
@@ -97,7 +98,7 @@ def _through(opening: Opening, solid: MultiPolygon) -> Opening:
 def _insides(room: Polygon | MultiPolygon, walls: MultiPolygon) -> list[Polygon]:
     """Leaves out the strips that a space drawn to its walls' outer faces has beyond its windows."""
     parts = polygons(room - walls)
-    return [part for part in parts if not grow(part, -_THINNEST_ROOM_M / 2).is_empty]
+    return [part for part in parts if not grown(part, -_THINNEST_ROOM_M / 2).is_empty]
 
 
 def _sort_spare_floor(
@@ -108,15 +109,15 @@ def _sort_spare_floor(
     windows = STRtree([opening.footprint for opening in openings if opening.kind == "window"])
     indoor_signs = merge([voids, *(opening.footprint for opening in openings if opening.kind == "skylight")])
     spare, courtyards = [], []
-    for part in polygons(_fill(merge([built, _close(built, _WIDEST_CRACK_M)])) - built):
-        rim = grow(part, 0.005)
+    for part in polygons(without_holes(merge([built, closed(built, _WIDEST_CRACK_M)])) - built):
+        rim = grown(part, 0.005)
         beside, open_contact = _contacts(rooms, rim)
         is_indoors = (part & indoor_signs).area > 0.25 * part.area
         faces_windows = _contacts(windows, rim)[1].sum() > open_contact.sum()
         if part.area >= _SMALLEST_COURTYARD_M2 and faces_windows and not is_indoors:
             courtyards.append(part)
         elif len(beside):
-            spare.append(replace(air[beside[open_contact.argmax()]], shape=grow(part, 1e-4)))
+            spare.append(replace(air[beside[open_contact.argmax()]], shape=grown(part, 1e-4)))
         elif is_indoors:
             spare.append(replace(usual, shape=part))
     return spare, courtyards
@@ -126,23 +127,15 @@ def _above_railings(
     barriers: MultiPolygon, air: list[Prism], walls: MultiPolygon, outline: MultiPolygon
 ) -> list[Opening]:
     """A railing between a space and the outdoors marks a balcony, whose side is open."""
-    edge = merge([grow(barriers, _RAILING_REACH_M) & (outline - grow(outline, -2 * SKIN_M))]) - walls
+    edge = merge([grown(barriers, _RAILING_REACH_M) & (outline - grown(outline, -2 * SKIN_M))]) - walls
     return [
         Opening("gap", side, part.bottom_m + _RAILING_M, part.top_m, glazed=False)
         for part in air
         if part.shape.intersects(edge)
-        for side in polygons(edge & grow(part.shape, 2 * SKIN_M))
+        for side in polygons(edge & grown(part.shape, 2 * SKIN_M))
     ]
 
 
 def _contacts(tree: STRtree, rim: Polygon | MultiPolygon) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     found = np.sort(tree.query(rim, predicate="intersects"))
     return found, shapely.area(shapely.intersection(tree.geometries[found], rim))
-
-
-def _close(shape: MultiPolygon, width_m: float) -> Polygon | MultiPolygon:
-    return grow(grow(shape, width_m / 2), -width_m / 2)
-
-
-def _fill(shape: MultiPolygon) -> MultiPolygon:
-    return merge([Polygon(part.exterior) for part in shape.geoms])

@@ -10,6 +10,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely import Geometry, MultiPolygon, Polygon
 
+from twin.links.areas import rings_of, sides_of
 from twin.shapes import NOTHING
 
 _SLIVER_M2 = 1e-8
@@ -33,12 +34,6 @@ def polygons(shape: Geometry) -> list[Polygon]:
 
 def merge(shapes: Sequence[Geometry]) -> MultiPolygon:
     return MultiPolygon(polygons(shapely.union_all(shapes)))
-
-
-def grow(shape: Polygon | MultiPolygon, by_m: float) -> Polygon | MultiPolygon:
-    # GEOS divides by zero at the mitre of two parallel edges and recovers, but NumPy would still warn.
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return shape.buffer(by_m, join_style="mitre", mitre_limit=2)
 
 
 def slice_solid(*layers: Sequence[Prism]) -> list[Slice]:
@@ -109,7 +104,5 @@ def _capped(slices: Sequence[Slice]) -> list[Slice]:
 
 
 def _edges(shape: MultiPolygon) -> Iterator[tuple[float, ...]]:
-    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(shapely.simplify(shape, 1e-6))))
-    corners, ring = shapely.get_coordinates(rings, return_index=True)
-    ends = np.hstack([corners[:-1], corners[1:]])[ring[:-1] == ring[1:]].round(6)
+    ends = sides_of(rings_of(shapely.simplify(shape, 1e-6))).reshape(-1, 4).round(6)
     return map(tuple, ends[(ends[:, :2] != ends[:, 2:]).any(axis=1)].tolist())

@@ -1,6 +1,7 @@
 """Radiance's programs, run on a scene. Each run is one process with a fixed seed, so results repeat."""
 
 import math
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -19,24 +20,7 @@ _SKY_PATCHES = 146
 _LUX_PER_RGB = 179 * np.array([0.265, 0.670, 0.065], dtype=np.float32)
 _TARGET_LX = 300
 # No ambient cache, which can leak through walls. Russian roulette ends paths without bias.
-_PATH_TRACING = (
-    "-h",
-    "-w",
-    "-fff",
-    "-u-",
-    "-aa",
-    "0",
-    "-as",
-    "0",
-    "-ab",
-    "10",
-    "-ad",
-    "1",
-    "-lr",
-    "-40",
-    "-lw",
-    "0.6",
-)
+_PATH_TRACING = shlex.split("-h -w -fff -u- -aa 0 -as 0 -ab 10 -ad 1 -lr -40 -lw 0.6")
 
 
 def compile_scene(scene: Scene, folder: Path) -> Path:

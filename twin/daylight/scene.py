@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from twin.building import Building
 from twin.daylight.clerestories import with_clerestories
 from twin.daylight.floors import SKIN_M, Floor, lay_out_floor
-from twin.daylight.prisms import Prism, grow, level_faces, merge, slice_solid, upright_faces
+from twin.daylight.prisms import Prism, level_faces, merge, slice_solid, upright_faces
 from twin.errors import BadInput
 from twin.fabric import Opening
+from twin.links.areas import grown
 
 ROOF_M = 0.3
 _SLAB_M = 0.1
@@ -35,8 +36,7 @@ class Scene:
 
 def build_scene(building: Building) -> Scene:
     plans = [storey.plan for storey in building.storeys]
-    footprints = [zone.footprint for storey in building.storeys for zone in building.rooms_on(storey)]
-    if not footprints or all(p.solid.is_empty and p.glass.is_empty and not p.openings for p in plans):
+    if not building.rooms or all(p.solid.is_empty and p.glass.is_empty and not p.openings for p in plans):
         raise BadInput(
             f"Daylight cannot be known for {building.name}, whose model lacks rooms or has no walls, windows "
             "or doors; import it together with its architectural model."
@@ -44,7 +44,7 @@ def build_scene(building: Building) -> Scene:
     origin, by_storey = lay_out_floors(building)
     floors = list(by_storey.values())
     ground_m = ground_level(floors)
-    site = grow(merge([floor.outline for floor in floors]).envelope, _GROUND_MARGIN_M)  # type: ignore[arg-type]
+    site = grown(merge([floor.outline for floor in floors]).envelope, _GROUND_MARGIN_M)
     air = [part for floor in floors for part in floor.air]
     mass = [Prism(site, min([ground_m, *(part.bottom_m for part in air)]) - 1, ground_m)]
     # These stand even inside a space that was drawn too tall.
@@ -57,14 +57,16 @@ def build_scene(building: Building) -> Scene:
             if opening.kind == "skylight":
                 well = _skylight_well(opening, floor, ground_m)
                 holes += well
-                mass += [Prism(grow(part.shape, SKIN_M), part.bottom_m, part.top_m) for part in well]
+                mass += [Prism(grown(part.shape, SKIN_M), part.bottom_m, part.top_m) for part in well]
                 if opening.glazed and well:
-                    pane = Prism(grow(well[0].shape, _REBATE_M), well[0].top_m - 0.02, well[0].top_m)
+                    pane = Prism(grown(well[0].shape, _REBATE_M), well[0].top_m - 0.02, well[0].top_m)
                     panes.append(pane)
             elif opening.glazed or opening.kind != "door":
                 holes.append(_wall_hole(opening, floor))
                 if opening.glazed:
-                    windows.append(Prism(grow(opening.footprint, _REBATE_M), opening.bottom_m, opening.top_m))
+                    windows.append(
+                        Prism(grown(opening.footprint, _REBATE_M), opening.bottom_m, opening.top_m)
+                    )
     for lower, upper in pairwise(floors):
         mass.append(Prism(merge([lower.outline & upper.outline]), lower.level_m, upper.level_m))
         holes += _void_wells(lower, upper)
@@ -84,8 +86,7 @@ def lay_out_floors(building: Building) -> tuple[NDArray[np.float64], dict[str, F
     building = with_clerestories(building)
     # A storey without rooms holds foundations or a parapet, whose heights a plan does not give.
     used = [storey for storey in building.storeys if building.rooms_on(storey)]
-    footprints = [zone.footprint for storey in used for zone in building.rooms_on(storey)]
-    origin = shapely.total_bounds(footprints)[:2]
+    origin = shapely.total_bounds([room.footprint for room in building.rooms])[:2]
     return origin, {storey.name: lay_out_floor(building, storey, origin) for storey in used}
 
 
@@ -98,18 +99,18 @@ def _shell(floor: Floor) -> list[Prism]:
     shell = [Prism(floor.outline, floor.level_m - _SLAB_M, _lowest_ceiling(floor) + ROOF_M)]
     for bottom, top in sorted({(part.bottom_m, part.top_m) for part in floor.air}):
         rooms = merge([part.shape for part in floor.air if (part.bottom_m, part.top_m) == (bottom, top)])
-        shape = merge([grow(rooms, _THICKEST_WALL_M) & floor.outline])
+        shape = merge([grown(rooms, _THICKEST_WALL_M) & floor.outline])
         shell.append(Prism(shape, bottom - _SLAB_M, top + ROOF_M))
     return shell
 
 
 def _wall_hole(opening: Opening, floor: Floor) -> Prism:
     """Reaches a little past both faces of the wall, to pierce the skin, but not along it."""
-    reach = grow(opening.footprint, 2.5 * SKIN_M)
-    around = merge([floor.walls & grow(reach, 0.2).envelope]) - opening.footprint
+    reach = grown(opening.footprint, 2.5 * SKIN_M)
+    around = merge([floor.walls & grown(reach, 0.2).envelope]) - opening.footprint
     # An opening drawn a few millimetres thinner than its wall leaves a film, which is no wall.
-    beyond = reach - grow(grow(merge([around]), -SKIN_M / 2), SKIN_M / 2)
-    return Prism(merge([grow(opening.footprint, _REBATE_M / 2), beyond]), opening.bottom_m, opening.top_m)
+    beyond = reach - grown(grown(merge([around]), -SKIN_M / 2), SKIN_M / 2)
+    return Prism(merge([grown(opening.footprint, _REBATE_M / 2), beyond]), opening.bottom_m, opening.top_m)
 
 
 def _skylight_well(skylight: Opening, floor: Floor, ground_m: float) -> list[Prism]:
@@ -140,12 +141,12 @@ def _sunken_areas(floors: list[Floor], ground_m: float) -> list[Prism]:
     """Nobody glazes a view of soil, so the ground is cut away before a shallow basement's outer windows."""
     built = merge([floor.outline for floor in floors])
     return [
-        Prism(merge([grow(opening.footprint, _AREA_WIDTH_M) - built]), opening.bottom_m - 0.1, ground_m)
+        Prism(merge([grown(opening.footprint, _AREA_WIDTH_M) - built]), opening.bottom_m - 0.1, ground_m)
         for floor in floors
         for opening in floor.openings
         if opening.kind == "window"
         and 0 < ground_m - opening.bottom_m <= _DEEPEST_AREA_M
-        and not built.covers(grow(opening.footprint, 0.1))
+        and not built.covers(grown(opening.footprint, 0.1))
     ]
 
 
@@ -161,7 +162,7 @@ def ground_level(floors: list[Floor]) -> float:
         floor.level_m
         for floor in floors
         if any(
-            opening.kind == "door" and not floor.outline.covers(grow(opening.footprint, 0.1))
+            opening.kind == "door" and not floor.outline.covers(grown(opening.footprint, 0.1))
             for opening in floor.openings
         )
     ]

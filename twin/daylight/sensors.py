@@ -7,7 +7,8 @@ import shapely
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from twin.daylight.prisms import Prism, grow
+from twin.daylight.prisms import Prism
+from twin.links.areas import grown
 
 WORK_PLANE_M = 0.76
 _CLEARANCE_M = 0.03
@@ -36,7 +37,7 @@ class RoomSample:
 
 def sample_rooms(air: list[Prism], points: NDArray[np.float64]) -> list[RoomSample]:
     """Points are x, y and floor level. One in a doorway or wall counts as just inside the nearest room."""
-    insides = np.array([grow(part.shape, -_CLEARANCE_M) for part in air])
+    insides = np.array([grown(part.shape, -_CLEARANCE_M) for part in air])
     levels = np.array([part.bottom_m for part in air])
     spots = np.asarray(shapely.points(points[:, :2]))
     room_of = np.full(len(points), -1)

@@ -1,6 +1,5 @@
 """Daylight at points on a building's floors."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,7 +16,9 @@ from twin.daylight.results import Daylight
 from twin.daylight.scene import Scene, build_scene
 from twin.daylight.sensors import RoomSample, sample_rooms
 from twin.daylight.weather import Weather
+from twin.machine import usable_cores
 from twin.metrics import DaylightMethod
+from twin.progress import OnProgress
 
 _SCOUTING_RAYS = 64
 # However few sensors a room has, it is called dark only when this many rays have found no sky.
@@ -48,7 +49,7 @@ def compute_daylight(
     *,
     weather: Weather | None = None,
     scene: Scene | None = None,
-    on_progress: Callable[[float], object] = lambda share: None,
+    on_progress: OnProgress = lambda share: None,
 ) -> Daylight:
     """Daylight on the work plane above each point (x, y, floor level). `on_progress` may raise to cancel."""
     criterion = _DAYLIGHT_FACTOR if weather is None else _AUTONOMY
@@ -84,9 +85,7 @@ def _trace_twice(
     return values
 
 
-def _reached_by_daylight(
-    octree: Path, rooms: list[RoomSample], on_progress: Callable[[float], object]
-) -> list[RoomSample]:
+def _reached_by_daylight(octree: Path, rooms: list[RoomSample], on_progress: OnProgress) -> list[RoomSample]:
     if not rooms:
         return []
     least = _LEAST_SCOUTING_RAYS // _SCOUTING_RAYS
@@ -98,7 +97,7 @@ def _reached_by_daylight(
 
 
 def _trace_all(
-    trace: Trace, groups: Sequence[NDArray[np.float64]], on_progress: Callable[[float], object]
+    trace: Trace, groups: Sequence[NDArray[np.float64]], on_progress: OnProgress
 ) -> list[NDArray[np.float32]]:
     """Each group has runs of its own, so its random numbers depend on neither other groups nor the cores."""
     batches = [
@@ -108,7 +107,7 @@ def _trace_all(
     ]
     found: list[list[NDArray[np.float32]]] = [[] for _ in groups]
     done, total = 0, sum(map(len, groups))
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(usable_cores())
     try:
         results = pool.map(trace, [sensors for _, sensors in batches])
         for (number, _), values in zip(batches, results, strict=True):

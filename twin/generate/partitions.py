@@ -11,6 +11,7 @@ from shapely import LineString, MultiLineString, Point, Polygon
 
 from twin.generate.design import XY, Material, Opening, Wall
 from twin.generate.sketch import OUTSIDE, Link, Room
+from twin.links.areas import sides_of
 
 GRID_M = 0.001
 OUTER_WALL_M = 0.5
@@ -86,9 +87,7 @@ def raise_walls(rooms: Sequence[Room], *, height_m: float) -> tuple[Wall, ...]:
 def _borders(rooms: Sequence[Room]) -> dict[frozenset[str], list[LineString]]:
     """The cells' edges, by the names on their two sides."""
     cells = np.array([room.cell for room in rooms])
-    network = shapely.get_parts(shapely.union_all(shapely.boundary(cells), grid_size=GRID_M))
-    points, line = shapely.get_coordinates(network, return_index=True)
-    ends = np.stack([points[:-1], points[1:]], axis=1)[line[:-1] == line[1:]]
+    ends = sides_of(shapely.get_parts(shapely.union_all(shapely.boundary(cells), grid_size=GRID_M)))
     beside: list[list[str]] = [[] for _ in ends]
     middles = np.asarray(shapely.points(ends.mean(axis=1)))
     for segment, room in shapely.STRtree(cells).query(middles, "dwithin", 2 * GRID_M).T:

@@ -8,7 +8,7 @@ import shapely
 from numpy.typing import NDArray
 
 from twin.ifc.meshes import Mesh
-from twin.links.areas import grown, merged, polygonal
+from twin.links.areas import grown, merged, polygonal, rings_of, sides_of
 from twin.shapes import NOTHING, Footprint
 
 # Half the thickness given to a surface that has none.
@@ -37,8 +37,7 @@ class Body:
     @classmethod
     def raised(cls, outline: Footprint, bottom_m: float, top_m: float) -> "Body":
         """The sides of a prism, which are all that a cut needs."""
-        rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(outline)))
-        edges = [(a, b) for ring in rings for a, b in zip(ring.coords, ring.coords[1:], strict=False)]
+        edges = sides_of(rings_of(outline))
         lower = [[(*a, bottom_m), (*b, bottom_m), (*b, top_m)] for a, b in edges]
         upper = [[(*a, bottom_m), (*b, top_m), (*a, top_m)] for a, b in edges]
         return cls(np.array(lower + upper))

@@ -7,7 +7,7 @@ from manifold3d import CrossSection, Manifold, Mesh64
 from numpy.typing import NDArray
 
 from twin.ifc.entities import Entity, first_linked, linked
-from twin.links.areas import grown
+from twin.links.areas import grown, rings_of
 
 # A boundary often runs exactly along the faces of its wall, and must leave no skin there.
 _OVERCUT_M = 2e-5
@@ -58,7 +58,7 @@ def _prism(half: Entity, vertices: NDArray[np.float64], unit_m: float) -> Manifo
     outline = shapely.Polygon(np.array([point.Coordinates[:2] for point in points]) * unit_m)
     if not outline.is_valid:
         return None
-    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(grown(outline, _OVERCUT_M))))
+    rings = rings_of(grown(outline, _OVERCUT_M))
     section = CrossSection([shapely.get_coordinates(ring)[:-1] for ring in rings])
     reach_m = float(np.abs((vertices - axes[:, 3]) @ axes[:, 2]).max()) + 1
     return section.extrude(2 * reach_m).translate((0, 0, -reach_m)).transform(axes)

@@ -10,8 +10,9 @@ from twin.building import FIRST_ZONE_ID, Building, Storey, Zone
 from twin.fabric import EYE_HEIGHT_M
 from twin.ifc.elements import Elements
 from twin.ifc.plans import with_plans
+from twin.ifc.storeys import height_name
 from twin.ifc.zones import derived_global_id
-from twin.links.areas import grown, merged
+from twin.links.areas import grown, merged, without_holes
 
 # Walls that miss each other by up to twice this still enclose a room.
 _GAP_M = 0.1
@@ -26,7 +27,7 @@ def with_derived_rooms(building: Building, elements: Elements) -> Building:
         return building
     if not building.storeys:
         lowest_m = min(wall.body.bottom_m for wall in elements.walls)
-        building = replace(building, storeys=(Storey(f"Level at {lowest_m:z.2f} m", None, lowest_m),))
+        building = replace(building, storeys=(Storey(height_name(lowest_m), None, lowest_m),))
     zones: list[Zone] = []
     storeys = with_plans(building, elements).storeys
     for storey, above in zip(storeys, [*storeys[1:], None], strict=True):
@@ -57,7 +58,6 @@ def _enclosed(storey: Storey) -> Iterator[shapely.Polygon]:
     plan = storey.plan
     shut = merged([plan.solid, plan.glass, *(opening.footprint for opening in plan.openings)])
     walls = grown(grown(shut, _GAP_M), -_GAP_M + 1e-4)
-    inside = merged(shapely.Polygon(part.exterior) for part in shapely.get_parts(walls))
-    for room in shapely.get_parts(inside.difference(walls)):
+    for room in shapely.get_parts(without_holes(walls).difference(walls)):
         if room.area >= _MIN_AREA_M2 and not grown(room, -_MIN_WIDTH_M / 2).is_empty:
             yield shapely.orient_polygons(room.simplify(0.01))

@@ -71,18 +71,14 @@ def join_elements(models: Sequence[Elements]) -> Elements:
     )
 
 
-def read_elements(
-    model: Model, mesher: Mesher, hierarchy: Hierarchy, unit_m: float, doubts: Doubts
-) -> Elements:
-    return _Reader(model, mesher, hierarchy, unit_m, doubts).read()
+def read_elements(model: Model, mesher: Mesher, hierarchy: Hierarchy, doubts: Doubts) -> Elements:
+    return _Reader(model, mesher, hierarchy, doubts).read()
 
 
 class _Reader:
-    def __init__(
-        self, model: Model, mesher: Mesher, hierarchy: Hierarchy, unit_m: float, doubts: Doubts
-    ) -> None:
+    def __init__(self, model: Model, mesher: Mesher, hierarchy: Hierarchy, doubts: Doubts) -> None:
         self._model, self._mesher, self._hierarchy = model, mesher, hierarchy
-        self._unit_m, self._doubts = unit_m, doubts
+        self._unit_m, self._doubts = model.unit_m, doubts
         self._glazing = Glazing()
         self._found = Elements()
         self._fillings: defaultdict[int, list[Entity]] = defaultdict(list)

@@ -6,13 +6,16 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 import ifcopenshell
+from ifcopenshell.util.unit import get_unit_scale
 
 from twin.archives import DAMAGE
 from twin.errors import BadInput, TooLarge
 from twin.ifc.doubts import Doubt, Doubts
+from twin.ifc.entities import first_linked, linked, text
 
 # Of one file, or of all the models in one archive once unpacked.
 MAX_IFC_BYTES = 2**30
@@ -43,6 +46,16 @@ class Model:
     ifc: ifcopenshell.file
     log: ifcopenshell.logger
     """Takes ifcopenshell's messages, which would otherwise pile up for the life of the process."""
+
+    @cached_property
+    def unit_m(self) -> float:
+        return self.stated_unit("LENGTHUNIT") or 1.0
+
+    def stated_unit(self, kind: str) -> float | None:
+        """The size of its project's unit of this kind, in metres or square metres."""
+        project = next(iter(self.ifc.by_type("IfcProject")), None)
+        units = linked(first_linked(project, "UnitsInContext", "IfcUnitAssignment"), "Units", "IfcNamedUnit")
+        return next((float(get_unit_scale(unit)) for unit in units if text(unit, "UnitType") == kind), None)
 
 
 def open_models(path: Path, name: str, doubts: Doubts) -> Iterator[Model]:
@@ -143,8 +156,8 @@ def _escape_text(step: bytes, name: str, doubts: Doubts) -> bytes:
     return step
 
 
-def _escaped(text: str) -> bytes:
-    return rb"\X4\%b\X0" % text.encode("utf-32-be").hex().upper().encode() + b"\\"
+def _escaped(letters: str) -> bytes:
+    return rb"\X4\%b\X0" % letters.encode("utf-32-be").hex().upper().encode() + b"\\"
 
 
 def _parse(step: bytes, name: str, doubts: Doubts) -> Model:

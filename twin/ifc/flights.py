@@ -38,7 +38,7 @@ def find_flights(building: Building, climbs: Sequence[Climb]) -> tuple[Flight, .
 
 class _Floors:
     def __init__(self, building: Building) -> None:
-        self._rooms = [room for storey in building.storeys for room in building.rooms_on(storey)]
+        self._rooms = building.rooms
         self._tree = shapely.STRtree([room.footprint or NOTHING for room in self._rooms])
 
     def near(self, footprint: Footprint) -> list[float]:

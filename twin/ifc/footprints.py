@@ -6,8 +6,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from twin.building import Footprint
 from twin.ifc.meshes import Mesh
+from twin.shapes import Footprint
 
 # Gaps up to twice this wide are rounding in the file, and are closed.
 _CRACK_M = 0.0005

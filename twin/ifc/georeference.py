@@ -10,7 +10,7 @@ import numpy as np
 import pyproj
 from ifcopenshell.util import geolocation
 from ifcopenshell.util.placement import get_local_placement
-from ifcopenshell.util.unit import calculate_unit_scale, get_unit_scale
+from ifcopenshell.util.unit import get_unit_scale
 from numpy.typing import NDArray
 
 from twin.ifc.entities import Entity, records
@@ -81,12 +81,12 @@ def _conversions(model: Model) -> Iterator[Georeference]:
         if not stated or not target:
             return
         crs = pyproj.CRS(target["Name"]).to_2d()
-        unit_m = calculate_unit_scale(model.ifc)
         world = geolocation.get_wcs(model.ifc)
     except _BROKEN_RECORD:
         return
     if not crs.is_projected:
         return
+    unit_m = model.unit_m
     origin, turn = (0.0, 0.0), math.atan2(stated.xao, stated.xaa)
     if world is not None:
         origin = (world[0, 3] * unit_m, world[1, 3] * unit_m)
@@ -126,7 +126,7 @@ def _sites(model: Model, north_deg: float) -> Iterator[Georeference]:
             math.dist((latitude, longitude), stock) < _STOCK_WITHIN_DEG for stock in _STOCK_PLACES
         ):
             continue
-        x, y = _origin(site) * calculate_unit_scale(model.ifc)
+        x, y = _origin(site) * model.unit_m
         yield Georeference(
             "site",
             f"+proj=aeqd +lat_0={latitude:.9f} +lon_0={longitude:.9f} +datum=WGS84",

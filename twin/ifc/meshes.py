@@ -44,8 +44,8 @@ class Mesh:
 class Mesher:
     """Meshes one product at a time: ifcopenshell's iterator stops silently at the first one that fails."""
 
-    def __init__(self, model: Model, unit_m: float) -> None:
-        self._unit_m = unit_m
+    def __init__(self, model: Model) -> None:
+        self._unit_m = model.unit_m
         settings = ifcopenshell.geom.settings()
         settings.set("no-normals", True)
         settings.set("disable-opening-subtractions", True)

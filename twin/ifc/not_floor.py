@@ -7,8 +7,8 @@ from dataclasses import replace
 import shapely
 
 from twin.building import Zone
-from twin.links.areas import merged
-from twin.shapes import NOTHING, Footprint
+from twin.links.areas import merged, overlap
+from twin.shapes import NOTHING
 
 # Matched against a whole name less its number, so that a "Roof terrace" or "Lift lobby" stays a room.
 _NAMES = {
@@ -43,19 +43,14 @@ def mark_not_floor(zones: Sequence[Zone]) -> tuple[Zone, ...]:
                 continue
             if (
                 shape.intersection(small).area >= _INSIDE_SHARE * small.area
-                or _overlap(shape, small) >= _COPY_OVERLAP
+                or overlap(shape, small) >= _COPY_OVERLAP
             ):
                 inside.append((smaller, small))
         if len(inside) > 1 and merged(small for _, small in inside).area >= _WRAPPED_SHARE * shape.area:
             reasons[room.id] = "a wrapper of other rooms"
-        elif copied := [smaller for smaller, small in inside if _overlap(shape, small) >= _COPY_OVERLAP]:
+        elif copied := [smaller for smaller, small in inside if overlap(shape, small) >= _COPY_OVERLAP]:
             reasons[room.id] = f"a copy of {copied[0].name}"
     return tuple(replace(zone, not_floor=reasons[zone.id]) for zone in zones)
-
-
-def _overlap(one: Footprint, other: Footprint) -> float:
-    shared = one.intersection(other).area
-    return float(shared / (one.area + other.area - shared))
 
 
 def _by_name(zone: Zone) -> str | None:

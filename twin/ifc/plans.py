@@ -68,7 +68,7 @@ def _less_doors(wall: Part) -> Footprint:
 
 def _skylights_by_storey(building: Building, skylights: Sequence[Opening]) -> dict[str, list[Opening]]:
     """Each goes to the highest room under it."""
-    rooms = [room for storey in building.storeys for room in building.rooms_on(storey)]
+    rooms = building.rooms
     tree = shapely.STRtree([room.footprint or NOTHING for room in rooms])
     found: dict[str, list[Opening]] = {storey.name: [] for storey in building.storeys}
     for skylight in dict.fromkeys(skylights):

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import ifcopenshell
 import shapely
-from ifcopenshell.util.unit import calculate_unit_scale
 
 from twin.building import Zone
 from twin.ifc.entities import Entity, Hierarchy, first_linked, linked, text
 from twin.ifc.files import Model
 from twin.ifc.meshes import Mesher
-from twin.ifc.spaces import Space, read_spaces
-from twin.ifc.zones import derived_global_id
+from twin.ifc.spaces import Shape, Space, read_spaces
+from twin.ifc.zones import derived_global_id, same_room_fit
 from twin.shapes import NOTHING
 
 # The prefix Pset_ is reserved for buildingSMART's own sets.
@@ -21,8 +20,6 @@ SET_NAME = "Roomtone_Prediction"
 Properties = Mapping[str, str | float | bool]
 
 _KINDS = {bool: "IfcBoolean", int: "IfcInteger", float: "IfcReal", str: "IfcText"}
-# Shared floor over joint floor, and floor levels: the loosest by which import takes two spaces for one room.
-_SAME_ROOM_OVERLAP, _NAMESAKE_OVERLAP, _SAME_FLOOR_WITHIN_M = 0.8, 0.3, 1.0
 
 
 def copy_with_properties(
@@ -63,8 +60,7 @@ def _remove_earlier_sets(ifc: ifcopenshell.file) -> None:
 
 def _spaces_with_zones(model: Model, zones: Sequence[Zone]) -> Iterator[tuple[Entity, Zone]]:
     """Place decides where it can, since GlobalIds repeat within files and differ between trades' files."""
-    unit_m = calculate_unit_scale(model.ifc)
-    spaces = read_spaces(model, Mesher(model, unit_m), Hierarchy(model.ifc), unit_m)
+    spaces = read_spaces(model, Mesher(model), Hierarchy(model.ifc))
     tree = shapely.STRtree([zone.footprint or NOTHING for zone in zones])
     by_global_id = {zone.global_id: zone for zone in zones}
     by_name = defaultdict(list)
@@ -87,12 +83,10 @@ def _in_the_place_of(space: Space, zones: list[Zone]) -> Zone | None:
     fits = []
     for zone in zones:
         assert zone.footprint
-        shared = zone.footprint.intersection(space.shape.footprint).area
-        overlap = shared / (zone.footprint.area + space.shape.footprint.area - shared)
         likeness = (zone.global_id == space.global_id, zone.name == space.name)
-        on_one_floor = abs((zone.floor_m or 0) - space.shape.floor_m) <= _SAME_FLOOR_WITHIN_M
-        if on_one_floor and overlap >= (_NAMESAKE_OVERLAP if any(likeness) else _SAME_ROOM_OVERLAP):
-            fits.append(((round(overlap, 3), *likeness, not zone.not_floor), zone))
+        shape = Shape(zone.footprint, zone.floor_m or 0, zone.height_m)
+        if fit := same_room_fit(shape, space.shape, is_namesake=any(likeness)):
+            fits.append(((round(fit, 3), *likeness, not zone.not_floor), zone))
     return max(fits, key=lambda pair: pair[0])[1] if fits else None
 
 

@@ -9,7 +9,6 @@ import numpy as np
 import shapely
 from ifcopenshell.util.unit import get_unit_scale
 
-from twin.building import Footprint
 from twin.errors import BadInput
 from twin.ifc.bodies import Body
 from twin.ifc.doubts import Doubt
@@ -18,6 +17,7 @@ from twin.ifc.files import Model
 from twin.ifc.footprints import compute_footprint
 from twin.ifc.meshes import Mesh, Mesher, representations
 from twin.links.areas import merged, polygonal
+from twin.shapes import Footprint
 
 # Parts that can stand for a piece of a room. Furniture that is wrongly listed as a part cannot.
 _ROOM_PARTS = {"IfcSpace", "IfcSpatialZone", "IfcBuildingElementPart", "IfcBuildingElementProxy"}
@@ -53,13 +53,13 @@ class Space:
     is_area_misstated: bool = False
 
 
-def read_spaces(model: Model, mesher: Mesher, hierarchy: Hierarchy, unit_m: float) -> list[Space]:
+def read_spaces(model: Model, mesher: Mesher, hierarchy: Hierarchy) -> list[Space]:
     spaces = []
     groups = _groups(model)
-    area_unit_m2 = _area_unit_m2(model)
+    area_unit_m2 = model.stated_unit("AREAUNIT") or 1.0
     for entity in sorted(model.ifc.by_type("IfcSpace"), key=Entity.id):
         storey = hierarchy.ancestor(entity, "IfcBuildingStorey")
-        shape, doubt = _measure(entity, mesher, hierarchy, unit_m)
+        shape, doubt = _measure(entity, mesher, hierarchy, model.unit_m)
         spaces.append(
             Space(
                 global_id=text(entity, "GlobalId"),
@@ -135,15 +135,6 @@ def _groups(model: Model) -> defaultdict[int, set[str]]:
                 names[record].add(name)
                 pending += members[record]
     return names
-
-
-def _area_unit_m2(model: Model) -> float:
-    units = (
-        unit
-        for each in model.ifc.by_type("IfcUnitAssignment")
-        for unit in linked(each, "Units", "IfcNamedUnit")
-    )
-    return next((float(get_unit_scale(unit)) for unit in units if text(unit, "UnitType") == "AREAUNIT"), 1.0)
 
 
 def _is_misstated(space: Entity, shape: Shape, area_unit_m2: float) -> bool:

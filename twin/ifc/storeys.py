@@ -19,7 +19,7 @@ _ANY_NAME_WITHIN_M = 0.2
 _FLOOR_WITHIN_M = 1.5
 
 
-def read_storeys(model: Model, mesher: Mesher, spaces: Sequence[Space], unit_m: float) -> dict[int, Storey]:
+def read_storeys(model: Model, mesher: Mesher, spaces: Sequence[Space]) -> dict[int, Storey]:
     """By record number. Names may still be empty or repeated."""
     entities = {entity.id(): entity for entity in model.ifc.by_type("IfcBuildingStorey")}
     placed = {record: mesher.level_m(entity) for record, entity in entities.items()}
@@ -28,7 +28,7 @@ def read_storeys(model: Model, mesher: Mesher, spaces: Sequence[Space], unit_m: 
     for space in spaces:
         if space.shape:
             floors[space.storey_record].append(space.shape.floor_m)
-    stated = _stated_elevations_m(entities, unit_m)
+    stated = _stated_elevations_m(entities, model.unit_m)
 
     storeys = {}
     for record, entity in sorted(entities.items()):
@@ -103,7 +103,7 @@ class Stack:
         """For a space that its file puts in no storey."""
         if floor_m is not None:
             level = _nearest(self._levels, floor_m, _FLOOR_WITHIN_M)
-            return level or self._add(Storey(_height_name(floor_m), None, floor_m))
+            return level or self._add(Storey(height_name(floor_m), None, floor_m))
         if self._unplaced is None:
             top_m = max((level.storey.elevation_m for level in self._levels), default=0.0)
             self._unplaced = self._add(Storey("No storey", None, top_m))
@@ -117,7 +117,7 @@ class Stack:
         global_ids: set[str | None] = set()
         for level in sorted(self._levels, key=lambda level: level.storey.elevation_m):
             storey = level.storey
-            name = stem = storey.name or _height_name(storey.elevation_m)
+            name = stem = storey.name or height_name(storey.elevation_m)
             copy = 1
             while _key(name) in names or (name != storey.name and _key(name) in given):
                 copy += 1
@@ -142,7 +142,7 @@ def _nearest(levels: Sequence[Level], elevation_m: float, within_m: float) -> Le
     )
 
 
-def _height_name(elevation_m: float) -> str:
+def height_name(elevation_m: float) -> str:
     return f"Level at {elevation_m:z.2f} m"
 
 

@@ -11,7 +11,7 @@ from twin.building import Storey
 from twin.errors import BadInput
 from twin.ifc.doubts import Doubt, Doubts
 from twin.ifc.elements import Elements, read_elements
-from twin.ifc.entities import Entity, Hierarchy, first_linked, linked, number, text
+from twin.ifc.entities import Entity, Hierarchy, first_linked, number, text
 from twin.ifc.files import Model
 from twin.ifc.meshes import Mesher
 from twin.ifc.spaces import Space, read_spaces
@@ -54,13 +54,11 @@ def survey_model(model: Model, doubts: Doubts) -> Survey:
 
 def _survey(model: Model, doubts: Doubts) -> Survey:
     project = next(iter(model.ifc.by_type("IfcProject")), None)
-    unit_m = _length_unit_m(project)
-    if unit_m is None:
+    if model.stated_unit("LENGTHUNIT") is None:
         doubts.add(Doubt.NO_LENGTH_UNIT, model.name)
-        unit_m = 1.0
-    mesher = Mesher(model, unit_m)
+    mesher = Mesher(model)
     hierarchy = Hierarchy(model.ifc)
-    spaces = read_spaces(model, mesher, hierarchy, unit_m)
+    spaces = read_spaces(model, mesher, hierarchy)
     building = _main_building(model, hierarchy)
     return Survey(
         file_name=model.name,
@@ -68,19 +66,12 @@ def _survey(model: Model, doubts: Doubts) -> Survey:
         # Where a project has both, Name is the job number.
         project_name=_real_name(text(project, "LongName"), text(project, "Name")),
         building_global_id=text(building, "GlobalId") or None,
-        map_origin_m=_map_origin_m(model, unit_m),
-        storeys=read_storeys(model, mesher, spaces, unit_m),
+        map_origin_m=_map_origin_m(model),
+        storeys=read_storeys(model, mesher, spaces),
         spaces=spaces,
-        elements=read_elements(model, mesher, hierarchy, unit_m, doubts),
+        elements=read_elements(model, mesher, hierarchy, doubts),
         north_deg=_north_deg(model),
     )
-
-
-def _length_unit_m(project: Entity | None) -> float | None:
-    for unit in linked(first_linked(project, "UnitsInContext", "IfcUnitAssignment"), "Units", "IfcNamedUnit"):
-        if text(unit, "UnitType") == "LENGTHUNIT":
-            return float(get_unit_scale(unit))
-    return None
 
 
 def _main_building(model: Model, hierarchy: Hierarchy) -> Entity | None:
@@ -94,20 +85,24 @@ def _real_name(*names: str) -> str | None:
     return next((name for name in names if not _PLACEHOLDER.fullmatch(name)), None)
 
 
-def _map_origin_m(model: Model, unit_m: float) -> tuple[float, ...] | None:
-    conversions = [] if model.ifc.schema == "IFC2X3" else model.ifc.by_type("IfcMapConversion")
+def _map_conversions(model: Model) -> list[Entity]:
+    return [] if model.ifc.schema == "IFC2X3" else list(model.ifc.by_type("IfcMapConversion"))
+
+
+def _map_origin_m(model: Model) -> tuple[float, ...] | None:
+    conversions = _map_conversions(model)
     if not conversions:
         return None
     unit = first_linked(
         first_linked(conversions[0], "TargetCRS", "IfcProjectedCRS"), "MapUnit", "IfcNamedUnit"
     )
-    scale = unit_m if unit is None else get_unit_scale(unit)
+    scale = model.unit_m if unit is None else get_unit_scale(unit)
     return tuple(round((number(conversions[0], axis) or 0) * scale, 1) for axis in ("Eastings", "Northings"))
 
 
 def _north_deg(model: Model) -> float | None:
     """A map conversion that turns the model overrules TrueNorth, which IFC4 keeps only as a hint."""
-    for conversion in [] if model.ifc.schema == "IFC2X3" else model.ifc.by_type("IfcMapConversion"):
+    for conversion in _map_conversions(model):
         east, north = (number(conversion, axis) or 0 for axis in ("XAxisAbscissa", "XAxisOrdinate"))
         if turn := round(-math.degrees(math.atan2(north, east)), 6) % 360:
             return turn

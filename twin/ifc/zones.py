@@ -14,6 +14,7 @@ from twin.ifc.doubts import Doubt, Doubts
 from twin.ifc.spaces import Shape, Space
 from twin.ifc.storeys import Level, Stack
 from twin.ifc.survey import Survey
+from twin.links.areas import overlap
 
 # Shared floor over joint floor. Two trades draw one room alike; a room's own copies may differ more.
 _SAME_ROOM_OVERLAP = 0.8
@@ -88,16 +89,17 @@ class _Index:
         for index in self._tree.query(space.shape.footprint):
             other, shape = self._shaped[index]
             is_namesake = bool(({space.global_id, space.name} & {other.global_id, other.name}) - {""})
-            if _overlap(space.shape, shape) >= (_NAMESAKE_OVERLAP if is_namesake else _SAME_ROOM_OVERLAP):
+            if same_room_fit(space.shape, shape, is_namesake=is_namesake):
                 return True
         return False
 
 
-def _overlap(one: Shape, other: Shape) -> float:
+def same_room_fit(one: Shape, other: Shape, *, is_namesake: bool) -> float:
+    """How well two drawings of one room overlap, or 0 for different rooms."""
     if abs(one.floor_m - other.floor_m) > _SAME_FLOOR_WITHIN_M:
         return 0.0
-    shared = one.footprint.intersection(other.footprint).area
-    return shared / (one.footprint.area + other.footprint.area - shared)
+    fit = overlap(one.footprint, other.footprint)
+    return fit if fit >= (_NAMESAKE_OVERLAP if is_namesake else _SAME_ROOM_OVERLAP) else 0.0
 
 
 def _floor_order(space: Space) -> float:

@@ -69,7 +69,7 @@ class Crossing:
 
 def list_crossings(building: Building, obstacles: Mapping[str, Obstacles]) -> list[Crossing]:
     """Indoors, and in each direction that may be walked. A wide opening may be crossed at several points."""
-    rooms = {room.id: room for storey in building.storeys for room in building.rooms_on(storey)}
+    rooms = {room.id: room for room in building.rooms}
     flights = shapely.STRtree([flight.footprint for flight in building.flights])
     found: list[Crossing] = []
     for link in building.links:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import dijkstra
 
 from twin.building import Building, Storey, Zone
-from twin.links.areas import grown, merged, polygonal
+from twin.links.areas import grown, merged, polygonal, rings_of
 from twin.links.places import STEP_M
 from twin.shapes import Footprint, Point
 
@@ -157,7 +157,7 @@ def _standing_room(floor: Footprint) -> Footprint:
 def _jutting_corners(floor: Footprint, *, after: int) -> tuple[Points, tuple[Points, Points]]:
     """The corners that a way may bend round, and the two sides of each, after so many rows of zeros."""
     corners, behind, ahead = [np.empty((0, 2))], [np.zeros((after, 2))], [np.zeros((after, 2))]
-    for ring in shapely.get_rings(shapely.get_parts(shapely.orient_polygons(floor))):
+    for ring in rings_of(floor):
         points = shapely.get_coordinates(ring)[:-1]
         back, on = (np.roll(points, by, axis=0) - points for by in (1, -1))
         juts = _cross(back, on) > 1e-9

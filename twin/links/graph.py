@@ -9,7 +9,7 @@ _NAMES_SHOWN = 5
 
 def indoor_groups(building: Building) -> list[list[Zone]]:
     """The sets of rooms that connect without going outside, largest first."""
-    rooms = {room.id: room for storey in building.storeys for room in building.rooms_on(storey)}
+    rooms = {room.id: room for room in building.rooms}
     groups = []
     while rooms:
         group = [rooms.pop(next(iter(rooms)))]

@@ -72,7 +72,6 @@ def through_portals(storey: StoreyPlaces) -> Iterator[Passage]:
     crossings = defaultdict(list)
     for row in np.flatnonzero((behind >= 0) & (ahead >= 0) & (behind != ahead)):
         crossings[int(table[row, 0]), int(table[row, 1]), behind[row], ahead[row]].append(row)
-    found: list[Passage] = []
     turns: dict[int, int] = {}
     known: defaultdict[frozenset[int], list[NDArray[np.float64]]] = defaultdict(list)
     for (index, turn, source, target), run in crossings.items():
@@ -86,8 +85,7 @@ def through_portals(storey: StoreyPlaces) -> Iterator[Passage]:
         if all(math.dist(spot, twin) > MIN_WIDTH_M for twin in twins):
             twins.append(spot)
             kind: LinkKind = "door" if portal.kind == "door" else "opening"
-            found.append(_level(storey, source, target, kind, width_m, starts[middle], ends[middle]))
-    yield from found
+            yield _level(storey, source, target, kind, width_m, starts[middle], ends[middle])
 
 
 def across_edges(storey: StoreyPlaces, *, is_ground: bool) -> Iterator[Passage]:

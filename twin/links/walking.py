@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, pairwise
 
@@ -43,9 +43,12 @@ def compute_links(building: Building) -> tuple[Link, ...]:
 
     passages = _without_balconies(passages, storeys, ground)
     direct = [each for each in passages if not each.source.is_hall and not each.target.is_hall]
-    links = filter(None, map(_link, [*direct, *_through_halls(passages)]))
+    return sorted_links(set(filter(None, map(_link, [*direct, *_through_halls(passages)]))))
+
+
+def sorted_links(links: Iterable[Link]) -> tuple[Link, ...]:
     return tuple(
-        sorted(set(links), key=lambda link: (link.source, link.target or 0, link.start, link.end, link.kind))
+        sorted(links, key=lambda link: (link.source, link.target or 0, link.start, link.end, link.kind))
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from twin.building import Building
 from twin.fabric import Link
-from twin.links.walking import compute_links
+from twin.links.walking import compute_links, sorted_links
 
 Ends = frozenset[int | None]
 
@@ -19,14 +19,13 @@ def with_new_links(before: Building, edited: Building) -> Building:
         was, now = found.get(ends, []), found_now.get(ends, [])
         is_corrected = set(served.get(ends, [])) != set(was)
         links += served.get(ends, []) if is_corrected and _sizes(was) == _sizes(now) else now
-    links.sort(key=lambda link: (link.source, link.target or 0, link.start, link.end, link.kind))
-    return replace(edited, links=before.links if set(links) == set(before.links) else tuple(links))
+    return replace(edited, links=before.links if set(links) == set(before.links) else sorted_links(links))
 
 
 def by_ends(links: Iterable[Link]) -> dict[Ends, list[Link]]:
     found = defaultdict(list)
     for link in links:
-        found[frozenset((link.source, link.target))].append(link)
+        found[link.ends].append(link)
     return dict(found)
 
 

@@ -11,8 +11,8 @@ from shapely.ops import substring
 from twin.building import Building, Storey, Zone
 from twin.errors import BadInput
 from twin.fabric import Opening, Plan
-from twin.links.areas import grown, merged
-from twin.remodel.parts import SLIVER_M2, closed, joined, less, shape_of, strip, with_plan, with_zones
+from twin.links.areas import closed, grown, merged
+from twin.remodel.parts import SLIVER_M2, joined, less, shape_of, strip, with_plan, with_zones
 from twin.shapes import NOTHING, Footprint
 
 DOORWAY_HEIGHT_M = 2.1

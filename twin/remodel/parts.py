@@ -41,11 +41,6 @@ def opened(shape: BaseGeometry) -> Footprint:
     return grown(grown(polygonal(shape), -HAIR_M), HAIR_M)
 
 
-def closed(shape: BaseGeometry, width_m: float) -> Footprint:
-    """With its gaps of up to this width filled."""
-    return grown(grown(shape, width_m / 2), -width_m / 2)
-
-
 def pieces(shape: BaseGeometry, least_m2: float = SLIVER_M2) -> list[shapely.Polygon]:
     return [part for part in shapely.get_parts(polygonal(shape)) if part.area >= least_m2]
 

@@ -3,8 +3,8 @@
 import shapely
 
 from twin.building import Building, Storey
-from twin.links.areas import grown, merged, polygonal
-from twin.remodel.parts import closed, less, opened, pieces, shape_of
+from twin.links.areas import closed, grown, merged, polygonal
+from twin.remodel.parts import less, opened, pieces, shape_of
 from twin.shapes import Footprint
 
 REACH_M = 12.0

@@ -1,6 +1,5 @@
 """Analysing an edited building again, only where the edit tells."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -15,14 +14,13 @@ from twin.daylight.scene import Scene, build_scene
 from twin.daylight.weather import Weather
 from twin.errors import BadInput
 from twin.metrics import Metrics
+from twin.progress import OnProgress
 from twin.remodel.reach import find_changes, rooms_at, rooms_in_reach
 from twin.space.results import Cells
 
 # Two simulations of one room differ by less: in its daylit share, and in its mean value.
 _NOISE_IN_SHARE, _NOISE_IN_MEAN = 0.03, 0.05
 _FAINT = 0.01
-
-OnProgress = Callable[[float], object]
 
 
 def knows_daylight(analysed: Analysed) -> bool:

@@ -11,9 +11,9 @@ from shapely.geometry.base import BaseGeometry
 
 from twin.building import Building, Storey, Zone
 from twin.fabric import Opening
-from twin.links.areas import grown, merged, polygonal
+from twin.links.areas import closed, grown, merged, polygonal, sides_of
 from twin.remodel import parts
-from twin.remodel.parts import HAIR_M, closed, joined, less, opened, pieces, shape_of, strip, walls_of
+from twin.remodel.parts import HAIR_M, joined, less, opened, pieces, shape_of, strip, walls_of
 from twin.shapes import Footprint
 
 THICKEST_M = 0.7
@@ -86,8 +86,7 @@ def _lies_along(gap: shapely.Polygon, across: NDArray[np.float64]) -> bool:
 
 def _swept(shape: Footprint, by: NDArray[np.float64]) -> Footprint:
     """All that its edges pass over as it moves."""
-    rings = shapely.get_rings(shapely.get_parts(shape))
-    edges = np.reshape([edge for ring in rings for edge in parts.segments(ring)], (-1, 2, 2))
+    edges = sides_of(shapely.get_rings(shapely.get_parts(shape)))
     trails = np.asarray(shapely.convex_hull(shapely.multipoints(np.concatenate([edges, edges + by], axis=1))))
     return merged(trails[shapely.area(trails) > 1e-9])
 

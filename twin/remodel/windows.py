@@ -10,7 +10,7 @@ from shapely import LineString
 from twin.building import Building, Zone
 from twin.errors import BadInput
 from twin.fabric import EYE_HEIGHT_M, Opening
-from twin.links.areas import grown, merged, polygonal
+from twin.links.areas import grown, merged, polygonal, rings_of
 from twin.remodel.parts import less, pieces, segments, shape_of, strip, walls_of, with_plan
 from twin.remodel.surroundings import Surroundings
 
@@ -45,7 +45,7 @@ def find_blank_walls(
     )
     shapely.prepare([solid, in_the_way])
     blank, is_outside = [], False
-    for ring in shapely.get_rings(shapely.get_parts(shapely.orient_polygons(floor.simplify(0.02)))):
+    for ring in rings_of(floor.simplify(0.02)):
         for face in map(LineString, segments(ring)):
             if face.length < NARROWEST_M:
                 continue

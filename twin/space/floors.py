@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from twin.building import Zone
 from twin.fabric import EYE_HEIGHT_M, Plan
+from twin.links.areas import rings_of, sides_of, without_holes
 
 _CRACK_M = 0.01
 """Models leave hairline gaps where walls meet. Anything narrower than twice this is closed."""
@@ -36,22 +37,18 @@ def lay_out(plan: Plan, footprints: Sequence[BaseGeometry]) -> Floor:
     rooms = np.array(footprints, dtype=object)
     if has_walls(plan):
         built = shapely.union_all([*rooms, plan.solid, plan.glass, plan.barriers, plan.voids])
-        outline = _without_holes(_closed(built, _THICKEST_GAP_M / 2))
+        outline = without_holes(_closed(built, _THICKEST_GAP_M / 2))
         # Shrinking and growing again drops the slivers between walls, and between a wall and the outline.
         parts = shapely.get_parts(_closed(outline.difference(plan.solid), -_CRACK_M))
         parts = shapely.simplify(parts[np.unique(shapely.STRtree(parts).query(rooms, "intersects")[1])], 1e-4)
-    else:
-        parts = shapely.get_parts(rooms)
-    corners, ring = shapely.get_coordinates(shapely.get_rings(parts), return_index=True)
-    walls = np.hstack([corners[:-1], corners[1:]])[ring[:-1] == ring[1:]]
-    if has_walls(plan):
         in_sight = shapely.union_all(_grown(parts, -1e-3))
     else:
+        parts = shapely.get_parts(rooms)
         in_sight = shapely.union_all(parts).difference(
             shapely.union_all(_grown(shapely.boundary(parts), 1e-3))
         )
     no_standing = shapely.union_all([plan.glass, plan.barriers, plan.voids])
-    return Floor(walls, in_sight, no_standing)
+    return Floor(sides_of(shapely.get_rings(parts)).reshape(-1, 4), in_sight, no_standing)
 
 
 def spot_inside(floor: Floor, footprint: BaseGeometry) -> tuple[float, float] | None:
@@ -81,12 +78,10 @@ def enclosures(plan: Plan, rooms: Iterable[Zone]) -> dict[int, float]:
 
 
 def _opaque_share(footprint: BaseGeometry, opaque: BaseGeometry) -> float:
-    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(footprint)))
-    corners, ring = shapely.get_coordinates(shapely.segmentize(rings, _PROBE_STEP_M), return_index=True)
-    steps = np.diff(corners, axis=0)
+    sides = sides_of(shapely.segmentize(rings_of(footprint), _PROBE_STEP_M))
+    sides = sides[(sides[:, 0] != sides[:, 1]).any(axis=1)]
+    middles, steps = sides.mean(axis=1), sides[:, 1] - sides[:, 0]
     lengths = np.hypot(*steps.T)
-    real = (ring[:-1] == ring[1:]) & (lengths > 0)
-    middles, steps, lengths = (corners[:-1] + steps / 2)[real], steps[real], lengths[real]
     outward = steps[:, ::-1] * (1, -1) / lengths[:, None]
     # Most of a boundary lies against a wall, which a point finds quicker than a line.
     covered = shapely.intersects_xy(opaque, *(middles + _CRACK_M * outward).T)
@@ -101,7 +96,3 @@ def _grown(shape: NDArray | BaseGeometry, by_m: float) -> NDArray:
 
 def _closed(shape: BaseGeometry, by_m: float) -> BaseGeometry:
     return _grown(_grown(shape, by_m), -by_m).item()
-
-
-def _without_holes(shape: BaseGeometry) -> BaseGeometry:
-    return shapely.union_all(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(shape))))

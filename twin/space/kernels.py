@@ -4,17 +4,18 @@ Threads around loops that release the GIL compile several times quicker than num
 and are safe to call from a server's threads.
 """
 
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from numba import njit
 
+from twin.machine import usable_cores
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-CORES = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+CORES = min(8, usable_cores())
 
 kernel = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 # Only kernels call these. They allocate nothing, so counting references to their arrays would be waste.

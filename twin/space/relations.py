@@ -32,7 +32,7 @@ def build_relation_graphs(
     building: Building, zones: Sequence[Zone], *, seats: Mapping[int, Metrics] | None = None
 ) -> list[RelationGraph]:
     """For each zone, the rooms of its storey that are fewest steps away, and among those the nearest."""
-    rooms = {room.id: room for storey in building.storeys for room in building.rooms_on(storey)}
+    rooms = {room.id: room for room in building.rooms}
     walks = [(link.source, link.target) for link in building.links if link.target is not None]
     seen, reached = _adjacency(rooms, building.sight_links), _adjacency(rooms, walks)
     graphs = []

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from twin.metrics import Metrics
+from twin.metrics import Metrics
 
 CELL_METRICS = {
     "connectivity": "Connectivity (cells in sight)",
@@ -59,7 +58,7 @@ def cells_from_arrays(arrays: Mapping[str, Any]) -> Cells | None:
 @dataclass(frozen=True, eq=False)
 class StoreyAnalysis:
     cells: Cells
-    zone_metrics: "Mapping[int, Metrics]"
+    zone_metrics: Mapping[int, Metrics]
     """For every room of the storey, even one that is too small to hold a cell."""
     sight_links: tuple[tuple[int, int], ...]
     """Pairs of zones that see each other, the lower id first."""

@@ -110,7 +110,7 @@ def _relinked(building: Building, links: tuple[Link, ...], edit: LinkEdit) -> It
     sources, targets = stands_for(edit.source), stands_for(edit.target)
     target_ids = [None] if edit.target is None else [zone.id for zone in targets]
     joined = {frozenset((source.id, target)) for source in sources for target in target_ids}
-    replaced = [link for link in links if frozenset((link.source, link.target)) in joined]
+    replaced = [link for link in links if link.ends in joined]
     yield from (link for link in links if link not in replaced)
     if edit.kind is None or not joined:
         return

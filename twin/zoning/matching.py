@@ -8,6 +8,7 @@ from itertools import count
 import shapely
 
 from twin.building import Building, Zone
+from twin.links.areas import overlap
 from twin.shapes import NOTHING
 
 # Shared floor over joint floor. A room that keeps its name may have changed more than one that does not.
@@ -68,13 +69,11 @@ def _by_place(known: Sequence[Zone], imported: Sequence[Zone], *, namesakes: boo
                 old.storey == new.storey
                 or abs((old.floor_m or 0) - (new.floor_m or 0)) <= _SAME_FLOOR_WITHIN_M
             )
-            if on_one_floor and (not namesakes or old.name == new.name or new.derived):
-                shared = old.footprint.intersection(new.footprint).area
-                fit = shared / (old.footprint.area + new.footprint.area - shared)
-                if fit >= least:
-                    found.append(
-                        (-round(fit, 3), old.label != new.label, old.not_floor != new.not_floor, old, new)
-                    )
+            name_fits = not namesakes or old.name == new.name or new.derived
+            if on_one_floor and name_fits and (fit := overlap(old.footprint, new.footprint)) >= least:
+                found.append(
+                    (-round(fit, 3), old.label != new.label, old.not_floor != new.not_floor, old, new)
+                )
     return ((old, new) for *_, old, new in sorted(found, key=lambda pair: pair[:3]))
 
 

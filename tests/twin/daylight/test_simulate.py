@@ -36,9 +36,9 @@ def storey(*openings, rooms=(ROOM,), level=0.0, height=3.0, voids=NOTHING, walls
 
 
 def building(*storeys):
-    return Building(
-        "Test", None, tuple(s for s, _ in storeys), tuple(z for _, zones in storeys for z in zones)
-    )
+    zones = [zone for _, own in storeys for zone in own]
+    numbered = tuple(replace(zone, id=number) for number, zone in enumerate(zones))
+    return Building("Test", None, tuple(s for s, _ in storeys), numbered)
 
 
 def cells(room=ROOM, level=0.0, step=0.5):
