@@ -211,7 +211,11 @@ def _times(
 ) -> NDArray[np.int64]:
     if columns.date is None and is_elapsed(chunks[0].row(0)[columns.time]):
         numbers = NumberReader(table, [columns.time, columns.value], name=name, decimal=None)
-        return date_elapsed(_values(numbers, chunks, columns.time), label, start=start, name=name)
+        # The clock starts with the first timed row, even where that has no value in this column.
+        head = _values(numbers, [next(table.chunks())], columns.time)
+        first = head[np.isfinite(head)][:1]
+        values = np.concatenate([first, _values(numbers, chunks, columns.time)])
+        return date_elapsed(values, label, start=start, name=name)[len(first) :]
     reader = TimeReader(
         table,
         time=columns.time,

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.wearables import embrace, empatica
-from ingest.wearables.reading import read_wearable
+from ingest.wearables.reading import read_beats, read_wearable
 from tests.support.avro import as_avro, embrace_record
 from twin.errors import BadInput, TooLarge
 
@@ -254,3 +254,10 @@ def test_a_table_in_another_encoding_is_offered_no_option_that_studies_lack(tmp_
     (path := tmp_path / "walk.csv").write_text("time,gsr (µS)\n1772438400,1\n", encoding="cp1252")
     with pytest.raises(BadInput, match=r"save it as CSV UTF-8\.$"):
         read_wearable(path)
+
+
+def test_columns_that_begin_late_keep_the_files_elapsed_time(tmp_path):
+    path = written(tmp_path, "time,gsr,ibi\ns,µS,ms\n0,,\n2,1,\n3,1,900\n")
+    start = datetime(2026, 3, 2, 8)
+    assert read_wearable(path, start=start).time[0] == at("2026-03-02 08:00:02")
+    assert list(read_beats(path, start=start).time) == [at("2026-03-02 08:00:03")]
