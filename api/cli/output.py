@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from twin.progress import OnProgress
-
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
@@ -100,7 +98,7 @@ def labelled(building: str, *, simulated: bool) -> str:
 
 
 @contextmanager
-def progress(description: str) -> Iterator[OnProgress]:
+def progress(description: str) -> Iterator[Callable[[float], None]]:
     """A bar on a terminal's stderr. It pulses until it is given the fraction that is done."""
     if not sys.stderr.isatty():
         yield lambda _: None

@@ -44,13 +44,15 @@ class LimitedRoute(APIRoute):
         answer = super().get_route_handler()
         limits = getattr(self.endpoint, "limits", Limits())
         takes_files = self.body_field is not None and isinstance(self.body_field.field_info, params.File)
+        # Line protocol is full of commas, and is read by its route, not by the validator.
+        most_values = limits.most_values if self.body_field else None
 
         async def answer_in_turn(request: Request) -> Response:
             is_form = request.headers.get("content-type", "").startswith("multipart/")
             if takes_files and is_form and request.state.key.scope != "read":
                 receive = _receive_within(request, request.app.state.max_upload_mb, None)
             else:
-                receive = _receive_within(request, MAX_BODY_MB, self.body_field and limits.most_values)
+                receive = _receive_within(request, MAX_BODY_MB, most_values)
             queue = request.app.state.queues[limits.queue]
             if queue.statistics().tasks_waiting >= MAX_WAITING:
                 raise HTTPException(503, f"{MAX_WAITING} changes are waiting their turn; try again shortly.")
