@@ -79,6 +79,9 @@ def purge(database: Database, now: int) -> Iterator[None]:
 
 
 def _purge_some(transaction: Transaction, kind: Kind, before: int) -> bool:
+    # Minutes that waited for scoring in their turn may be free by now, and must not outlast their hours.
+    if kind == "hours" and retention.purge_oldest(transaction, "minutes", before):
+        return True
     if kind in retention.SERIES:
         return retention.purge_oldest(transaction, kind, before)
     in_use: set[str] = set()

@@ -4,6 +4,7 @@ import random
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from urllib.parse import urlsplit
@@ -20,7 +21,7 @@ from inference.scenarios.scenario import parse_scenario
 from inference.scoring import spread
 from tests.support.cluster import running_cluster
 from tests.support.command import refusal, roomtone_json
-from tests.support.databases import fresh_database
+from tests.support.databases import count_waiting_for_locks, fresh_database
 from tests.support.server import wait_for
 from tests.support.services import free_port
 from tests.support.store import LATER, T0, add_building, feed, score, steady, stored_predictions
@@ -85,13 +86,26 @@ def scored_here(database, **size):
     return score(database), predictions(database, zones)
 
 
-def test_a_back_fill_is_the_same_on_the_workers(store, dask, use_cluster):
-    minutes, expected = scored_here(store, days=4)
-    _, zones = recorded(store, days=4)
+@contextmanager
+def held_back(database):
+    """Scorers claim their zones and write their rows, and then wait here to commit."""
+    with database.write() as transaction:
+        transaction.exec_driver_sql("LOCK TABLE changes IN EXCLUSIVE MODE")
+        yield
+
+
+def test_a_back_fill_uses_both_workers_and_is_the_same(store, dask, use_cluster):
+    """Neither can finish until the other has begun, so it is not up to Dask whether both work."""
+    minutes, expected = scored_here(store, days=11)
+    _, zones = recorded(store, days=11)
     use_cluster()
-    assert roomtone_json("infer") == {"minutes": minutes}
+    with ThreadPoolExecutor(1) as thread:
+        with held_back(store):
+            filling = thread.submit(roomtone_json, "infer")
+            wait_for(lambda: count_waiting_for_locks(store) == 2, 120)
+        assert filling.result(120) == {"minutes": minutes}
     assert predictions(store, zones) == expected
-    assert done_by(dask, "scoring").total() >= 2
+    assert len(done_by(dask, "scoring")) == 2
 
 
 def test_live_scoring_is_the_same_on_the_workers(store, dask, use_cluster, monkeypatch):
@@ -177,19 +191,11 @@ def test_killing_a_worker_at_work_loses_nothing(store, dask, use_cluster):
     _, expected = scored_here(store, days=11)
     _, zones = recorded(store, days=11)
     use_cluster()
-
-    def writers():
-        with store.read() as transaction:
-            return transaction.exec_driver_sql(
-                "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
-                "AND backend_type = 'client backend' AND backend_xid IS NOT NULL"
-            ).scalar()
-
     with ThreadPoolExecutor(1) as thread:
-        filling = thread.submit(sum, spread.back_fill(store, LATER))
-        while writers() < 2:
-            assert not filling.done(), filling.result()
-        dask.kill("one")
+        with held_back(store):
+            filling = thread.submit(sum, spread.back_fill(store, LATER))
+            wait_for(lambda: count_waiting_for_locks(store) == 2, 120)
+            dask.kill("one")
         filling.result(120)
     assert predictions(store, zones) == expected
 

@@ -9,7 +9,7 @@ import sqlalchemy as sql
 from api.operations import backups
 from tests.support.command import refusal, roomtone
 from tests.support.databases import fresh_database
-from tests.support.store import add_building, feed, score, steady
+from tests.support.store import T0, add_building, feed, score, steady
 from tests.support.whole_store import every_row, sample_row
 from twin.errors import BadInput
 from twin.store import schema
@@ -49,10 +49,8 @@ def rewritten(path, target, change):
 
 def as_before_retention(manifest, members):
     manifest["revision"] = "0006"
-    kept = {
-        name: rows for name, rows in manifest["rows"].items() if name not in ("retention", "frozen_zones")
-    }
-    manifest["rows"] = kept
+    for name in ("retention", "frozen_zones", "daily_sums"):
+        del manifest["rows"][name]
     for name in ("changes.arrows", "analyses.arrows"):
         table, sink = (
             pa.ipc.open_stream(members[name]).read_all().drop(["created_at"]),
@@ -111,7 +109,10 @@ def test_a_failed_restore_leaves_nothing_and_an_older_schema_is_migrated(databas
         "frozen_zones",
         "changes",
         "analyses",
+        "daily_sums",
     }
+    ((day,), (hour,)) = restored["daily_sums"], rows["hourly_sums"]
+    assert (day.time, day.gsr_z, day.seconds) == (T0, hour.gsr_z, hour.seconds)
     assert restored["changes"][0][:-1] == rows["changes"][0][:-1]
     with database.read() as transaction:
         assert transaction.scalar(sql.text("SELECT count(*) FROM roomtone_minutes")) == 1

@@ -19,6 +19,7 @@ PURGED = {
     "camera_features",
     "predictions",
     "hourly_sums",
+    "daily_sums",
     "changes",
     "jobs",
     "outbox",
@@ -153,9 +154,8 @@ def test_each_kind_loses_only_its_old_rows_as_the_dry_run_said(database, databas
         name: len(before[name]) - len(after[name]) for name in before if len(after[name]) < len(before[name])
     }
     assert lost.keys() == PURGED
-    assert lost.pop("shadowed_readings") and sorted(lost.values()) == sorted(
-        kept["rows_to_delete"] for kept in foreseen
-    )
+    assert lost.pop("shadowed_readings") and lost.pop("daily_sums")
+    assert sorted(lost.values()) == sorted(kept["rows_to_delete"] for kept in foreseen)
     assert [lost[name] for name in ("camera_features", "analyses", "jobs", "outbox", "changes")] == [
         1,
         1,
