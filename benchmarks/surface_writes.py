@@ -37,10 +37,11 @@ _WHY_NOT_HERE = {
     "timed by `study`": ("study simulate", "train"),
     "timed by `restoration`": ("restoration simulate", "restoration train"),
     "the feed is timed by `mqtt` and `camera`": ("mqtt add", "camera add", "camera run", "feeds remove"),
+    "its route is timed, and to repeat it would be slow": ("compare", "reports delete"),
     "needs PyTorch and downloaded weights": ("camera export",),
     "its size is a study's, not a building's": (
         *("study new", "study check", "walk", "models evaluate"),
-        *("restoration new", "restoration prepare"),
+        *("restoration new", "restoration prepare", "restoration scenes"),
     ),
 }
 
@@ -184,8 +185,6 @@ def _commands(watch: Stopwatch) -> None:
     command("whatif", "{folder}/scenario.json --save")
     for verb in ("show", "run", "delete"):
         command(f"scenarios {verb}", "Quieter")
-    command("compare, no daylight", "{folder}/station.ifc {folder}/station.ifc --no-daylight --json")
-    command("restoration scenes", "{folder}/scenes")
     command("keys add", "gateway")
     command("keys revoke", "gateway")
     command("sensors import, one a zone", "{folder}/b.csv")
