@@ -94,7 +94,7 @@ def _assumed(measure: "ScoredMeasure") -> Iterator[str]:
 
 def _print(advice: "Advice") -> None:
     from api.operations.whatif.advice_ranking import removed
-    from twin.links.graph import listed
+    from twin.wording import listed
 
     columns: Columns = {
         "": lambda measure: measure.rank if measure.helps else None,

@@ -123,7 +123,7 @@ def _ends(text: str) -> dict[str, str]:
 
 def _print(comparison: "Comparison") -> None:
     from api.operations.whatif.designs_wording import largest_first
-    from twin.links.graph import listed
+    from twin.wording import listed
 
     say(f"A is {comparison.a.file}, B is {comparison.b.file}{' (simulated)' if comparison.simulated else ''}")
     say(comparison.summary)

@@ -1,8 +1,6 @@
 """The command that writes files for other tools."""
 
-import os
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,6 +9,7 @@ from typer import Option, Typer
 from api.cli.options import BuildingKey, From, OneStorey, OneZone, To, open_building
 from api.cli.output import progress, say
 from twin.errors import Conflict
+from twin.files import replacing
 
 commands = Typer()
 
@@ -53,14 +52,8 @@ def export(
 
 
 def _write_whole(path: Path, chunks: Iterable[bytes]) -> None:
-    """A failure half way leaves what was there."""
-    partial = path.with_name(f".roomtone-{os.getpid()}.part")
     try:
-        with partial.open("wb") as file:
+        with replacing(path) as draft, draft.open("wb") as file:
             file.writelines(chunks)
-        partial.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()

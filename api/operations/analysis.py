@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from api.operations.answers import printable
 from api.operations.buildings import BuildingInfo, describe
-from twin.analysis.analyst import OnProgress, analyse_site
+from twin.analysis.analyst import OnStageProgress, analyse_site
 from twin.analysis.upkeep import lock_geometry, rebuild_geometry
 from twin.daylight.weather import MAX_WEATHER_BYTES, read_weather
 from twin.store import analyses, geometry
@@ -27,7 +27,9 @@ def set_weather(database: Database, site: Site, name: str, file: BinaryIO | None
         return describe(transaction, site)
 
 
-def analyse(database: Database, site: Site, stages: Sequence[Stage], on_progress: OnProgress) -> BuildingInfo:
+def analyse(
+    database: Database, site: Site, stages: Sequence[Stage], on_progress: OnStageProgress
+) -> BuildingInfo:
     """Returns once they are done, whether by this process or by a worker."""
     while True:
         with database.read() as transaction:

@@ -1,6 +1,6 @@
 """Files for other twins and tools, keyed by GlobalId."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, get_args
@@ -207,18 +207,13 @@ def _export_table(
         )
     about = {"building": site.name, "timezone": site.timezone, "simulated": site.simulated}
 
-    def counted() -> Iterator[Zone]:
-        for done, zone in enumerate(zones):
-            on_progress(done / len(zones))
-            yield zone
-
     if of_readings:
         schema, note = rows.schema_of(site, rows.READING_COLUMNS), "One row for each reading."
         pieces = rows.stream_readings(database, site, zones, whole_minutes(period) if choice.at else period)
     else:
         schema = rows.schema_of(site, rows.PREDICTION_COLUMNS)
         note = f"Zones with predictions: {scored.size:,} of {len(zones):,}. Gaps have no rows."
-        pieces = rows.stream_predictions(database, site, counted(), period, times.parse_step(step))
+        pieces = rows.stream_predictions(database, site, zones, period, times.parse_step(step), on_progress)
         about |= {"step": step, "notice": MEANING, "evidence": EVIDENCE}
     return Export(as_csv(schema, pieces) if kind == "csv" else as_parquet(schema, pieces, about), note)
 

@@ -3,7 +3,7 @@
 Each page has its own transaction, so a slow download holds no connection.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from inference.scale import band_of
 from inference.summaries.periods import group_for_steps, read_steps
 from twin.building import Zone
 from twin.channels import CHANNELS
+from twin.progress import OnProgress
 from twin.spans import spans_of
 from twin.store import readings, series
 from twin.store.buildings import Site
@@ -49,13 +50,19 @@ def schema_of(site: Site, columns: Mapping[str, pa.DataType]) -> pa.Schema:
 
 
 def stream_predictions(
-    database: Database, site: Site, zones: Iterable[Zone], period: Period, step: int
+    database: Database,
+    site: Site,
+    zones: Sequence[Zone],
+    period: Period,
+    step: int,
+    on_progress: OnProgress = lambda share: None,
 ) -> Iterator[pa.Table]:
     schema = schema_of(site, PREDICTION_COLUMNS)
     by_id = {zone.id: zone for zone in zones}
     with database.read() as transaction:
         groups = group_for_steps(transaction, list(by_id), period, step, limit=ROWS_PER_PAGE)
-    for zone_ids in groups:
+    for done, zone_ids in enumerate(groups):
+        on_progress(done / len(groups))
         start: int | None = period.start
         while start is not None:
             with database.read() as transaction:

@@ -7,15 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from inference.scoring.channels import read_windows
 from inference.scoring.timeline import Timeline
 from ingest.counters import DIRECTIONS
-from ingest.hold import GAPS_REMEMBERED, compute_held_seconds, spread
-from ingest.stuck import find_stuck
 from twin.spans import Spans, pair_up
 from twin.store.database import Transaction
-from twin.store.readings import read_ranges
 from twin.store.series import Placements, placements_in_zones
-from twin.times import SECOND
 
 
 class Sensor(NamedTuple):
@@ -58,15 +55,7 @@ def read_heard(transaction: Transaction, windows: Spans, also: Collection[Sensor
 
 def _read_held(transaction: Transaction, placed: Placements, windows: Spans) -> list[NDArray[np.int64]]:
     """Each placement's seconds with a value in each minute of its window, held as for scoring."""
-    spans = Spans(
-        placed.series_id, np.maximum(windows.start, placed.start), np.minimum(windows.end, placed.end)
-    )
-    found = read_ranges(transaction, spans, before=GAPS_REMEMBERED + 1)
-    at = found.owner
-    first, stop = compute_held_seconds(at, found.time, placed.hold[at])
-    first, stop = np.maximum(first, spans.start[at] // SECOND), np.minimum(stop, spans.end[at] // SECOND)
-    holds = (first < stop) & (found.time >= placed.start[at]) & ~find_stuck(transaction, placed, found)
     timeline = Timeline(windows, 0)
-    shift = timeline.shifts[at]
-    trace = spread((first + shift)[holds], (stop + shift)[holds], found.value[holds], timeline.seconds)
+    found = read_windows(transaction, timeline, placed, np.arange(windows.size))
+    (trace,) = found.held(np.ones(windows.size, dtype=bool))
     return np.split(np.isfinite(trace).reshape(-1, 60).sum(axis=1), np.cumsum(timeline.lengths // 60)[:-1])

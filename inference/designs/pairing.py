@@ -115,7 +115,7 @@ def _find_heirs(paired: Paired, stated: set[int]) -> Iterator[tuple[Zone, list[Z
     """For each zone of A: its match, and zones of its type that were cut from it or that took it in."""
     a, b = paired.a, paired.b
     above = {first.name: second.name for first, second in paired.storeys if first and second}
-    rooms = [room for storey in b.storeys for room in b.rooms_on(storey)]
+    rooms = b.rooms
     tree = shapely.STRtree([room.footprint or NOTHING for room in rooms])
     for zone in a.zones:
         match = b.zones_by_id.get(zone.id)

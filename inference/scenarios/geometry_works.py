@@ -9,16 +9,16 @@ from shapely.geometry.base import BaseGeometry
 
 from inference.scenarios.entries import Selection
 from inference.scenarios.geometry import Ceiling, GeometryChange, Partition, RemovePartition, Skylight, Window
+from twin.areas import merged
 from twin.building import Building, Storey, Zone
 from twin.errors import BadInput
-from twin.links.areas import merged
-from twin.links.graph import describe_reach, listed
+from twin.links.graph import describe_reach
 from twin.remodel import ceilings, partitions, removals, skylights, windows
 from twin.remodel.links import by_ends
 from twin.remodel.parts import shape_of, with_zones
 from twin.remodel.reach import find_changes, rooms_at
 from twin.remodel.surroundings import Surroundings
-from twin.wording import counted
+from twin.wording import counted, listed
 
 WINDOW_SHARE, SKYLIGHT_SHARE = 0.1, 0.05
 _WINDOW_HEIGHT_M = 1.5

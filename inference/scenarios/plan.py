@@ -16,8 +16,8 @@ from twin.analysis.whole import Analysed
 from twin.building import Building, Zone
 from twin.channels import CHANNELS
 from twin.daylight.weather import Weather
-from twin.links.graph import listed
 from twin.progress import OnProgress
+from twin.wording import listed
 
 
 @dataclass(frozen=True, eq=False)

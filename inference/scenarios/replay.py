@@ -1,6 +1,5 @@
 """Running a zone's period through the model twice: as it was, and with a scenario's effects."""
 
-import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -17,6 +16,7 @@ from inference.scenarios.effects import Effect
 from inference.scenarios.setting import Replayed, Setting, in_weeks
 from twin.building import Building, Zone
 from twin.channels import CHANNELS, to_additive
+from twin.machine import usable_cores
 from twin.pools.pool import in_order
 from twin.progress import OnProgress
 from twin.times import DAY, MINUTE, SECOND, Instants, Period
@@ -92,7 +92,7 @@ class Replay:
                     yield from batch
         else:
             # Reads in this thread and predicts in others, with only a few zones in memory.
-            workers = os.cpu_count() or 1
+            workers = usable_cores()
             tasks = ((given, piece) for piece in pieces for given in read(zones, piece))
             with ThreadPoolExecutor(workers) as threads:
                 yield from in_order(threads, compare, tasks, ahead=min(8 * workers, fitting))

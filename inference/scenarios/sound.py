@@ -16,7 +16,7 @@ from twin.building import Building, Zone
 from twin.channels import from_additive, to_additive
 from twin.errors import BadInput
 from twin.fabric import Link
-from twin.links.graph import listed
+from twin.wording import listed
 
 MOST_REDUCTION_DB = 10
 """Beyond it, sound that comes straight from its source is the louder, and absorption does nothing to that."""

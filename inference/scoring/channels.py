@@ -20,7 +20,7 @@ from twin.times import MINUTE, SECOND
 
 
 @dataclass(frozen=True)
-class _Windows:
+class Windows:
     """A window is one series in one range of the timeline. Each reading's owner is its window."""
 
     timeline: Timeline
@@ -59,7 +59,7 @@ def read_channels(
     Where a part of a split zone has no reading of its own it takes the whole's, and people by its share of
     the floor.
     """
-    windows = _read_windows(
+    windows = _read_channel_windows(
         transaction, timeline, [*channels, *(DIRECTIONS if "footfall" in channels else ())]
     )
     placed = windows.placed
@@ -89,12 +89,18 @@ def read_channels(
     return traces, is_fast
 
 
-def _read_windows(transaction: Transaction, timeline: Timeline, channels: Sequence[str]) -> _Windows:
-    ranges = timeline.with_lead_in
-    placed = placements_in_zones(transaction, np.unique(ranges.owner))
+def _read_channel_windows(transaction: Transaction, timeline: Timeline, channels: Sequence[str]) -> Windows:
+    placed = placements_in_zones(transaction, np.unique(timeline.ranges.owner))
     placed = placed.take(np.isin(placed.channel, channels))
-    range_of, placement = pair_up(ranges.owner, placed.zone_id)
-    placed = placed.take(placement)
+    range_of, placement = pair_up(timeline.ranges.owner, placed.zone_id)
+    return read_windows(transaction, timeline, placed.take(placement), range_of)
+
+
+def read_windows(
+    transaction: Transaction, timeline: Timeline, placed: Placements, range_of: NDArray[np.int64]
+) -> Windows:
+    """Of each placement, in its range of the timeline. Those that lie outside it are left out."""
+    ranges = timeline.with_lead_in
     spans = Spans(
         placed.series_id,
         np.maximum(ranges.start[range_of], placed.start),
@@ -111,7 +117,7 @@ def _read_windows(transaction: Transaction, timeline: Timeline, channels: Sequen
     value[is_count] = compute_rates(
         counts.owner, counts.time, counts.value, is_total=is_total, interval=placed.interval[counts.owner]
     )
-    return _Windows(timeline, placed, range_of, spans, found._replace(value=value))
+    return Windows(timeline, placed, range_of, spans, found._replace(value=value))
 
 
 def _mean(channel: str, layers: list[Trace]) -> Trace:
@@ -126,7 +132,7 @@ def _mean(channel: str, layers: list[Trace]) -> Trace:
         return from_additive(channel, total / count).astype(np.float32)
 
 
-def _footfall(windows: _Windows, chosen: NDArray[np.bool_]) -> Trace:
+def _footfall(windows: Windows, chosen: NDArray[np.bool_]) -> Trace:
     """Gates side by side add up to a line. Whoever passes through a zone crosses two of its lines.
 
     So its footfall is half the sum of its lines, and no less than the busiest, as not all may be counted.

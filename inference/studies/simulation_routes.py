@@ -7,9 +7,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from twin.areas import grown, merged, polygonal
 from twin.building import Building, Storey, Zone
 from twin.generate.station import BOARDING, PUBLIC
-from twin.links.areas import grown, merged, polygonal
 from twin.links.routes import corners_between
 from twin.shapes import Footprint, Point
 

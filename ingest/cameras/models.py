@@ -1,6 +1,5 @@
 """The exported networks: where they are kept, and opening them."""
 
-import os
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from filelock import FileLock
 
 from twin.errors import BadInput, NotFound
+from twin.machine import usable_cores
 from twin.settings import read_settings
 
 
@@ -60,7 +60,7 @@ def open_session(path: Path, threads: int = 0) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads or min(os.cpu_count() or 1, 4)
+    options.intra_op_num_threads = threads or min(usable_cores(), 4)
     # Threads that spin between frames would take the cores that other cameras need.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Sums of eight-bit products overflow on x86 processors that lack VNNI. The cure halves the speed.

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import uuid
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from twin.files import replacing
 
 CACHE_FOLDER = ".cache"
 
@@ -27,7 +28,6 @@ def cached(folder: Path, kind: str, key: object, compute: Callable[[], dict[str,
     arrays = compute()
     with suppress(OSError):
         path.parent.mkdir(exist_ok=True)
-        scratch = path.with_name(f"{uuid.uuid4().hex}.npz")
-        np.savez(scratch, **arrays)
-        scratch.replace(path)
+        with replacing(path) as draft:
+            np.savez(draft, **arrays)
     return arrays

@@ -66,7 +66,7 @@ def _column_of(header: str) -> str | None:
 
 
 def _zones_of_positions(rows: pd.DataFrame, building: Building, name: str) -> NDArray[np.int64]:
-    rooms = [room for storey in building.storeys for room in building.rooms_on(storey)]
+    rooms = building.rooms
     if "z" not in rows and len({room.storey for room in rooms}) > 1:
         raise BadInput(
             f"{name} has no z, and {building.name} has several storeys; add each height in metres."

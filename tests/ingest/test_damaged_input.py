@@ -12,7 +12,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from api.cli.whatif import read_document
+from api.cli.files import read_document
 from inference.models.bundles import unpack_bundle
 from inference.scenarios.scenario import parse_scenario
 from ingest.cameras.address import parse_address

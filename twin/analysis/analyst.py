@@ -12,10 +12,12 @@ from twin.store.buildings import Site
 from twin.store.database import Database
 from twin.store.geometry import Revision, Stage
 
-OnProgress = Callable[[Stage, float], object]
+OnStageProgress = Callable[[Stage, float], object]
 
 
-def analyse_site(database: Database, site: Site, stages: Sequence[Stage], on_progress: OnProgress) -> bool:
+def analyse_site(
+    database: Database, site: Site, stages: Sequence[Stage], on_progress: OnStageProgress
+) -> bool:
     """The newest revision first. False if another process is at it already."""
     with database.sole_duty(f"analysis {site.id}") as won:
         while won:
@@ -36,7 +38,7 @@ def analyse_site(database: Database, site: Site, stages: Sequence[Stage], on_pro
         return won
 
 
-def _analyse_space(database: Database, site: Site, revision: Revision, on_progress: OnProgress) -> None:
+def _analyse_space(database: Database, site: Site, revision: Revision, on_progress: OnStageProgress) -> None:
     with database.read() as transaction:
         building = geometry.read_revision(transaction, revision)
         wanted = fingerprints(transaction, site, building)["space"]
@@ -56,7 +58,9 @@ def _analyse_space(database: Database, site: Site, revision: Revision, on_progre
             on_progress("space", done / len(lacking))
 
 
-def _analyse_daylight(database: Database, site: Site, revision: Revision, on_progress: OnProgress) -> None:
+def _analyse_daylight(
+    database: Database, site: Site, revision: Revision, on_progress: OnStageProgress
+) -> None:
     with database.read() as transaction:
         building = geometry.read_revision(transaction, revision)
         wanted = fingerprints(transaction, site, building)["daylight"]

@@ -8,10 +8,10 @@ import shapely
 from numpy.typing import NDArray
 from shapely import MultiPolygon, Polygon, STRtree
 
+from twin.areas import closed, grown, without_holes
 from twin.building import Building, Storey
 from twin.daylight.prisms import Prism, merge, polygons
 from twin.fabric import Opening
-from twin.links.areas import closed, grown, without_holes
 
 SKIN_M = 0.02
 """Wraps all indoor air, so that light enters by openings alone even where a wall is missing."""

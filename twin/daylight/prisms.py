@@ -10,7 +10,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely import Geometry, MultiPolygon, Polygon
 
-from twin.links.areas import rings_of, sides_of
+from twin.areas import rings_of, sides_of
 from twin.shapes import NOTHING
 
 _SLIVER_M2 = 1e-8

@@ -7,13 +7,13 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from twin.areas import grown
 from twin.building import Building
 from twin.daylight.clerestories import with_clerestories
 from twin.daylight.floors import SKIN_M, Floor, lay_out_floor
 from twin.daylight.prisms import Prism, level_faces, merge, slice_solid, upright_faces
 from twin.errors import BadInput
 from twin.fabric import Opening
-from twin.links.areas import grown
 
 ROOF_M = 0.3
 _SLAB_M = 0.1

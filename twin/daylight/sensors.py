@@ -7,8 +7,8 @@ import shapely
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from twin.areas import grown
 from twin.daylight.prisms import Prism
-from twin.links.areas import grown
 
 WORK_PLANE_M = 0.76
 _CLEARANCE_M = 0.03

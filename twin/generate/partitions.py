@@ -9,9 +9,9 @@ import numpy as np
 import shapely
 from shapely import LineString, MultiLineString, Point, Polygon
 
+from twin.areas import sides_of
 from twin.generate.design import XY, Material, Opening, Wall
 from twin.generate.sketch import OUTSIDE, Link, Room
-from twin.links.areas import sides_of
 
 GRID_M = 0.001
 OUTER_WALL_M = 0.5

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from twin.areas import grown, merged, polygonal, rings_of, sides_of
 from twin.ifc.meshes import Mesh
-from twin.links.areas import grown, merged, polygonal, rings_of, sides_of
 from twin.shapes import NOTHING, Footprint
 
 # Half the thickness given to a surface that has none.

@@ -6,8 +6,8 @@ from ifcopenshell.util.placement import get_axis2placement
 from manifold3d import CrossSection, Manifold, Mesh64
 from numpy.typing import NDArray
 
+from twin.areas import grown, rings_of
 from twin.ifc.entities import Entity, first_linked, linked
-from twin.links.areas import grown, rings_of
 
 # A boundary often runs exactly along the faces of its wall, and must leave no skin there.
 _OVERCUT_M = 2e-5

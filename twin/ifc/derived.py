@@ -6,13 +6,13 @@ from statistics import median
 
 import shapely
 
+from twin.areas import grown, merged, without_holes
 from twin.building import FIRST_ZONE_ID, Building, Storey, Zone
 from twin.fabric import EYE_HEIGHT_M
 from twin.ifc.elements import Elements
 from twin.ifc.plans import with_plans
 from twin.ifc.storeys import height_name
 from twin.ifc.zones import derived_global_id
-from twin.links.areas import grown, merged, without_holes
 
 # Walls that miss each other by up to twice this still enclose a room.
 _GAP_M = 0.1

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from enum import Enum
 
-from twin.links.graph import listed
+from twin.wording import listed
 
 
 class Doubt(Enum):

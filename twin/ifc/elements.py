@@ -8,6 +8,7 @@ from typing import Literal
 
 import shapely
 
+from twin.areas import grown, merged, polygonal
 from twin.fabric import Opening
 from twin.ifc.bodies import Body
 from twin.ifc.doubts import Doubt, Doubts
@@ -15,7 +16,6 @@ from twin.ifc.entities import Entity, Hierarchy, first_linked, kind_of, linked, 
 from twin.ifc.files import Model
 from twin.ifc.glazing import Glazing
 from twin.ifc.meshes import Mesher, representations
-from twin.links.areas import grown, merged, polygonal
 from twin.shapes import Footprint
 
 FlightKind = Literal["stair", "ramp", "escalator", "lift"]

@@ -9,11 +9,11 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from twin.areas import merged
 from twin.building import Building
 from twin.fabric import Flight
 from twin.ifc.bodies import Body
 from twin.ifc.elements import Climb
-from twin.links.areas import merged
 from twin.links.lifts import is_lift, without_pits
 from twin.shapes import NOTHING, Footprint, Point
 

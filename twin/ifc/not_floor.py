@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import shapely
 
+from twin.areas import merged, overlap
 from twin.building import Zone
-from twin.links.areas import merged, overlap
 from twin.shapes import NOTHING
 
 # Matched against a whole name less its number, so that a "Roof terrace" or "Lift lobby" stays a room.

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import shapely
 
+from twin.areas import grown, merged, polygonal
 from twin.building import Building, Storey, Zone
 from twin.fabric import EYE_HEIGHT_M, Opening, Plan
 from twin.ifc.elements import Elements, Part
-from twin.links.areas import grown, merged, polygonal
 from twin.links.lifts import without_pits
 from twin.shapes import NOTHING, Footprint
 

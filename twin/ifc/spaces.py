@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from ifcopenshell.util.unit import get_unit_scale
 
+from twin.areas import merged, polygonal
 from twin.errors import BadInput
 from twin.ifc.bodies import Body
 from twin.ifc.doubts import Doubt
@@ -16,7 +17,6 @@ from twin.ifc.entities import Entity, Hierarchy, first_linked, kind_of, linked, 
 from twin.ifc.files import Model
 from twin.ifc.footprints import compute_footprint
 from twin.ifc.meshes import Mesh, Mesher, representations
-from twin.links.areas import merged, polygonal
 from twin.shapes import Footprint
 
 # Parts that can stand for a piece of a room. Furniture that is wrongly listed as a part cannot.

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 import ifcopenshell.guid
 import shapely
 
+from twin.areas import overlap
 from twin.building import FIRST_ZONE_ID, Storey, Zone
 from twin.ifc.doubts import Doubt, Doubts
 from twin.ifc.spaces import Shape, Space
 from twin.ifc.storeys import Level, Stack
 from twin.ifc.survey import Survey
-from twin.links.areas import overlap
 
 # Shared floor over joint floor. Two trades draw one room alike; a room's own copies may differ more.
 _SAME_ROOM_OVERLAP = 0.8

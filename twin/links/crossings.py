@@ -11,9 +11,9 @@ from typing import Literal
 import numpy as np
 import shapely
 
+from twin.areas import grown
 from twin.building import Building, Zone
 from twin.fabric import Flight, Link, LinkKind
-from twin.links.areas import grown
 from twin.links.floors import Obstacles
 from twin.links.lifts import is_lift
 from twin.links.places import STEP_M

@@ -7,8 +7,8 @@ import shapely
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import dijkstra
 
+from twin.areas import grown, merged, polygonal, rings_of
 from twin.building import Building, Storey, Zone
-from twin.links.areas import grown, merged, polygonal, rings_of
 from twin.links.places import STEP_M
 from twin.shapes import Footprint, Point
 

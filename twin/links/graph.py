@@ -1,10 +1,7 @@
 """Which rooms can be reached from which, over a building's links."""
 
-from collections.abc import Sequence
-
 from twin.building import Building, Zone
-
-_NAMES_SHOWN = 5
+from twin.wording import listed
 
 
 def indoor_groups(building: Building) -> list[list[Zone]]:
@@ -39,8 +36,3 @@ def describe_reach(building: Building) -> list[str]:
     if groups and not any(room.id in entered for room in groups[0]):
         sentences.append("No way in from outside was found to the main part of the building.")
     return sentences
-
-
-def listed(names: Sequence[str]) -> str:
-    shown = ", ".join(map(repr, names[:_NAMES_SHOWN]))
-    return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN:,} more"

@@ -7,9 +7,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from twin.areas import grown, merged, polygonal
 from twin.building import Storey, Zone
 from twin.fabric import Flight, Opening
-from twin.links.areas import grown, merged, polygonal
 from twin.shapes import Footprint, Point
 
 # Nobody passes through less.

@@ -6,7 +6,7 @@ import math
 import numpy as np
 import shapely
 
-from twin.links.areas import grown
+from twin.areas import grown
 from twin.shapes import Footprint, Point
 
 _CLEARANCE_M = 0.05

@@ -8,10 +8,10 @@ import shapely
 from shapely import LineString
 from shapely.ops import substring
 
+from twin.areas import closed, grown, merged
 from twin.building import Building, Storey, Zone
 from twin.errors import BadInput
 from twin.fabric import Opening, Plan
-from twin.links.areas import closed, grown, merged
 from twin.remodel.parts import SLIVER_M2, joined, less, shape_of, strip, with_plan, with_zones
 from twin.shapes import NOTHING, Footprint
 

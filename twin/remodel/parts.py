@@ -7,9 +7,9 @@ from itertools import pairwise
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from twin.areas import grown, merged, polygonal
 from twin.building import Building, Storey, Zone
 from twin.fabric import Plan
-from twin.links.areas import grown, merged, polygonal
 from twin.shapes import NOTHING, Footprint, Point
 
 HAIR_M = 0.002

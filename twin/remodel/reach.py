@@ -2,8 +2,8 @@
 
 import shapely
 
+from twin.areas import closed, grown, merged, polygonal
 from twin.building import Building, Storey
-from twin.links.areas import closed, grown, merged, polygonal
 from twin.remodel.parts import less, opened, pieces, shape_of
 from twin.shapes import Footprint
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from shapely import LineString
 from shapely.geometry.base import BaseGeometry
 
+from twin.areas import closed, grown, merged, polygonal, sides_of
 from twin.building import Building, Storey, Zone
 from twin.fabric import Opening
-from twin.links.areas import closed, grown, merged, polygonal, sides_of
 from twin.remodel import parts
 from twin.remodel.parts import HAIR_M, joined, less, opened, pieces, shape_of, strip, walls_of
 from twin.shapes import Footprint

@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from twin.areas import grown, merged
 from twin.building import Building, Zone
 from twin.daylight.scene import ROOF_M
 from twin.errors import BadInput
 from twin.fabric import Opening
-from twin.links.areas import grown, merged
 from twin.remodel.parts import less, pieces, shape_of, with_plan
 from twin.remodel.surroundings import Surroundings
 from twin.shapes import Footprint

@@ -6,10 +6,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from twin.areas import merged
 from twin.building import Building, Zone
 from twin.daylight.floors import Floor
 from twin.daylight.scene import ground_level, lay_out_floors
-from twin.links.areas import merged
 from twin.remodel.parts import shape_of
 from twin.shapes import Footprint
 

@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 from shapely import LineString
 
+from twin.areas import grown, merged, polygonal, rings_of
 from twin.building import Building, Zone
 from twin.errors import BadInput
 from twin.fabric import EYE_HEIGHT_M, Opening
-from twin.links.areas import grown, merged, polygonal, rings_of
 from twin.remodel.parts import less, pieces, segments, shape_of, strip, walls_of, with_plan
 from twin.remodel.surroundings import Surroundings
 

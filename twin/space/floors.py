@@ -8,9 +8,9 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
+from twin.areas import rings_of, sides_of, without_holes
 from twin.building import Zone
 from twin.fabric import EYE_HEIGHT_M, Plan
-from twin.links.areas import rings_of, sides_of, without_holes
 
 _CRACK_M = 0.01
 """Models leave hairline gaps where walls meet. Anything narrower than twice this is closed."""

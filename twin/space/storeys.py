@@ -10,6 +10,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
+from twin.areas import merged
 from twin.building import Building, Storey, Zone
 from twin.errors import BadInput
 from twin.fabric import Plan
@@ -17,7 +18,7 @@ from twin.metrics import Metrics
 from twin.space.floors import Floor, enclosures, has_walls, lay_out, spot_inside
 from twin.space.results import CELL_METRICS, Cells, StoreyAnalysis
 from twin.space.scene import MOST_GRID_POINTS, Scene, check_grid
-from twin.space.visibility import analyse_grid, isovist_at, view_from
+from twin.space.visibility import MOST_CELLS, analyse_grid, check_cell_count, isovist_at, view_from
 from twin.space.zone_graph import connectivity_and_integration, zones_in_sight
 
 _HOUSE_M2 = 500
@@ -37,6 +38,10 @@ def analyse_storey(building: Building, storey: Storey, *, grid_m: float | None =
     if scene is None:
         return StoreyAnalysis(_no_cells(grid_m), metrics, ())
 
+    if sum(room.area_m2 or 0 for room in rooms) / grid_m**2 > 2 * MOST_CELLS:
+        # Counting that many exactly would itself take seconds.
+        standing = (merged(_footprints(rooms)) & floor.in_sight) - floor.no_standing
+        check_cell_count(standing.area / grid_m**2, grid_m)
     room_at = _rooms_on_grid(scene, floor, rooms)
     mask = room_at >= 0
     cell_room = room_at[mask].astype(np.int64)

@@ -34,13 +34,17 @@ def analyse_walls(scene: Scene, seed_m: tuple[float, float] | None = None) -> Ce
     return analyse_grid(scene, fill(scene, seed_m))[0]
 
 
+def check_cell_count(count: float, grid_m: float) -> None:
+    if count > MOST_CELLS:
+        raise TooLarge(
+            f"A grid of {grid_m:g} m gives {count:,.0f} cells, and the limit is {MOST_CELLS:,}; "
+            f"use a grid of {1.06 * grid_m * math.sqrt(count / MOST_CELLS):.2g} m or more."
+        )
+
+
 def analyse_grid(scene: Scene, mask: NDArray[np.bool_]) -> tuple[Cells, Views]:
     """The mask is rows × columns, and holds no point on a wall."""
-    if (count := np.count_nonzero(mask)) > MOST_CELLS:
-        raise TooLarge(
-            f"A grid of {scene.grid_m:g} m gives {count:,} cells, and the limit is {MOST_CELLS:,}; "
-            f"use a grid of {1.06 * scene.grid_m * math.sqrt(count / MOST_CELLS):.2g} m or more."
-        )
+    check_cell_count(count := int(np.count_nonzero(mask)), scene.grid_m)
     row, column = np.nonzero(mask)
     views = view_from(scene, np.column_stack([column, row]).astype(float), mask)
     in_tiles = np.lexsort((column, row // math.isqrt(SOURCES_AT_ONCE)))

@@ -443,6 +443,7 @@ alerts = Table(
     Column("cleared_at", Instant),
     Column("cleared_because", Text),
     _required("peak", Double),
+    # Inputs, and words such as noise:17 for the series that share one.
     _required("inputs", Text),
     _required("missing", Text),
     _required("opening", Text),

@@ -7,8 +7,8 @@ from itertools import count
 
 import shapely
 
+from twin.areas import overlap
 from twin.building import Building, Zone
-from twin.links.areas import overlap
 from twin.shapes import NOTHING
 
 # Shared floor over joint floor. A room that keeps its name may have changed more than one that does not.

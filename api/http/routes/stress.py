@@ -3,15 +3,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
 
-from api.http.access import At, From, Limit, ReadKey, ReadSite, Store, StoreyKey, To
+from api.http.access import At, From, Limit, OneStorey, ReadKey, ReadSite, Store, StoreyKey, To
 from api.operations import estimates, heatmaps, stress, timeline
 from twin.times import parse_period
 
 router = APIRouter(tags=["Stress"])
 
 _HEATMAP = "/buildings/{building}/storeys/{storey:path}/heatmap"
-
-OnStorey = Annotated[str | None, Query(description="Only this storey, by name or GlobalId.")]
 
 ByCell = Annotated[bool, Query(description="Also give each cell of the zones with data.")]
 
@@ -54,7 +52,7 @@ def rank_zones(
 def show_timeline(
     database: Store,
     site: ReadSite,
-    storey: OnStorey = None,
+    storey: OneStorey = None,
     step: Annotated[str, Query(description="A whole number of h, d or w.", examples=["6h"])] = "1d",
 ) -> timeline.Timeline:
     """When there is data, for how many zones, and how high the worst of them was."""
@@ -62,7 +60,9 @@ def show_timeline(
 
 
 @router.get("/buildings/{building}/nearest")
-def find_nearest(database: Store, site: ReadSite, storey: OnStorey = None, at: At = None) -> timeline.Nearest:
+def find_nearest(
+    database: Store, site: ReadSite, storey: OneStorey = None, at: At = None
+) -> timeline.Nearest:
     """The minutes with data on either side of an instant, which is now by default."""
     return timeline.find_nearest(database, site, storey, at)
 

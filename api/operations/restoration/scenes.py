@@ -14,6 +14,7 @@ from inference.restoration.scenes_order import draw_viewing_orders
 from inference.restoration.seats import Seat, measure_file
 from ingest.restoration.lists import SCENES, VIEWING_ORDER
 from twin.errors import BadInput, Conflict, TooLarge
+from twin.files import replacing
 from twin.generate.gltf import as_glb
 from twin.generate.lighting import build_look
 from twin.generate.scenes import RANGES, STOREY, Scene, design_scene, sample_parameters
@@ -165,6 +166,5 @@ def _write_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
 
 def _write_whole(path: Path, content: bytes) -> None:
     """A run that is stopped leaves no half file under its real name."""
-    part = path.with_name(f"{path.name}.part")
-    part.write_bytes(content)
-    part.replace(path)
+    with replacing(path) as draft:
+        draft.write_bytes(content)

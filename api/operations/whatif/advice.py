@@ -30,13 +30,13 @@ from twin.analysis.whole import Analysed
 from twin.building import Zone
 from twin.daylight.weather import Weather
 from twin.errors import BadInput
-from twin.links.graph import listed
 from twin.pools.pool import Pool, in_order
 from twin.progress import OnProgress
 from twin.store.buildings import Site
 from twin.store.database import Database
 from twin.store.geometry import Revision
 from twin.times import Period
+from twin.wording import listed
 
 _BASELINE_SHARE = 0.2
 

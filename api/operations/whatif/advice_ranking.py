@@ -11,7 +11,7 @@ from inference.advice.catalogue import Measure, read_catalogue
 from inference.advice.costs import Cost
 from inference.scenarios.setting import Setting
 from twin.building import Zone
-from twin.links.graph import listed
+from twin.wording import listed
 
 Outcome = Mapping[str, Any]
 """A zone's fields, as in a scenario's result."""

@@ -7,7 +7,7 @@ from api.operations.whatif.designs_results import ComparedZone, CompareOptions, 
 from api.operations.whatif.results import AssumedFigure, Pair
 from inference.designs.pairing import Paired
 from inference.scenarios.setting import Setting
-from twin.links.graph import listed
+from twin.wording import listed
 
 NOTICED = {"mean stress": 0.5, "restoration": 1.5}
 """In points. The sampling of daylight alone moves a room's restoration by up to one."""

@@ -76,7 +76,7 @@ def list_transitions(database: Database, site: Site, *, at: str | None, limit: i
     setting, revision = read_setting(database, site)
     instant, reason = choose_time(database, setting, at)
     building = setting.building
-    rooms = [room for storey in building.storeys for room in building.rooms_on(storey)]
+    rooms = building.rooms
     rooms = [room for room in rooms if not room.excluded and room.type not in BACK_ROOMS]
     read = read_zones(setting, rooms, Period(instant, instant + 1))
     ambience = {zone_id: ambience_at(replayed, instant) for zone_id, replayed in read.items()}

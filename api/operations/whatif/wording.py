@@ -10,8 +10,7 @@ from inference.scenarios.scenario import Scenario
 from inference.scenarios.setting import Setting
 from twin.building import Building
 from twin.channels import CHANNELS
-from twin.links.graph import listed
-from twin.wording import counted
+from twin.wording import counted, listed
 
 ALL_ASSUMED = "All conditions are assumed: they are a typical day's, by type of space."
 NO_CAMERAS = "Camera features cannot follow an edit, so both sides run without them."

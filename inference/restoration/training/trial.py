@@ -1,6 +1,5 @@
 """One whole evaluation of a study: both groupings, the ablations, the explanation and the final fit."""
 
-import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -24,6 +23,7 @@ from inference.restoration.training.folds import (
 )
 from inference.restoration.training.knees import FEWEST_SCENES, Shape
 from ingest.studies.restoration_table import RestorationStudy
+from twin.machine import usable_cores
 from twin.progress import OnProgress
 
 PARTICIPANT, SCENE = "participant", "scene"
@@ -71,7 +71,7 @@ def run_trial(study: RestorationStudy, recipe: Recipe, *, on_progress: OnProgres
         fit = fit_fold(exposures, list(kept), ~test, recipe, baselines=bool(group) and kept == channels)
         return fit, explain_fold(exposures, test, fit, recipe) if group == SCENE else {}
 
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    pool = ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS))
     # The matrices are too small to share among cores, so each fold gets one.
     with threadpool_limits(1):
         try:

@@ -25,8 +25,8 @@ from inference.scenarios.entries import naming
 from inference.scenarios.setting import Replayed, Setting, in_weeks
 from inference.scenarios.typical import compute_busyness
 from twin.building import Building
-from twin.links.graph import listed
 from twin.times import Period
+from twin.wording import listed
 
 
 @dataclass(frozen=True, eq=False)

@@ -86,7 +86,7 @@ def test_zones_whose_steps_are_not_wanted_keep_only_their_totals():
 def test_more_cores_hold_no_more_weeks_in_memory(monkeypatch):
     setting, read, ahead = setting_of("ABCDEF"), [], []
     typical = type(setting)._typical
-    monkeypatch.setattr(replay.os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(replay, "usable_cores", lambda: 64)
     monkeypatch.setattr(type(setting), "_typical", lambda *given: read.append(1) or typical(*given))
     replayed(setting, days=7, on_progress=lambda _: ahead.append(len(read) - len(ahead)))
     assert max(ahead) == 3
