@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from twin.progress import OnProgress
+
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
@@ -98,7 +100,7 @@ def labelled(building: str, *, simulated: bool) -> str:
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Callable[[float], None]]:
+def progress(description: str) -> Iterator[OnProgress]:
     """A bar on a terminal's stderr. It pulses until it is given the fraction that is done."""
     if not sys.stderr.isatty():
         yield lambda _: None

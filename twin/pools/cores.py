@@ -8,6 +8,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing import get_context, parent_process
 from typing import Any
 
+from twin.machine import usable_cores
 from twin.pools.parcels import edition, pack, run_packed
 from twin.pools.pool import Pool, Result
 from twin.store.database import Database
@@ -18,9 +19,7 @@ _MOST = 32
 
 
 def count_cores() -> int:
-    return min(
-        _MOST, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
+    return min(_MOST, usable_cores())
 
 
 class Processes(Pool):

@@ -1,9 +1,8 @@
 """The back-up file: a zip of `manifest.json` and one compressed Arrow stream per table."""
 
 import os
-import tempfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
@@ -12,6 +11,8 @@ import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 
 from twin.errors import BadInput, Conflict
+from twin.files import replacing
+from twin.progress import OnProgress
 from twin.store.contents import Contents
 
 
@@ -21,15 +22,14 @@ class _Manifest(BaseModel):
     rows: dict[str, int]
 
 
-def write_archive(path: Path, contents: Contents, report: Callable[[float], None]) -> None:
+def write_archive(path: Path, contents: Contents, on_progress: OnProgress) -> None:
     """The file appears only when it is whole, and only its owner can read it."""
     if path.exists():
         raise Conflict(f"{path} exists already; choose another name, or remove it first.")
     manifest = _Manifest(format="roomtone-backup", revision=contents.revision, rows=dict(contents.rows))
     options, done = pa.ipc.IpcWriteOptions(compression="zstd"), 0
     try:
-        with tempfile.TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as folder:
-            partial = Path(folder, "partial")
+        with replacing(path) as partial:
             partial.touch(mode=0o600)
             with partial.open("wb") as file:
                 with zipfile.ZipFile(file, "w") as archive:
@@ -43,10 +43,9 @@ def write_archive(path: Path, contents: Contents, report: Callable[[float], None
                             for batch in batches:
                                 writer.write_batch(batch)
                                 done += batch.num_rows
-                                report(done / sum(contents.rows.values()))
+                                on_progress(done / sum(contents.rows.values()))
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
     except OSError as error:
         raise BadInput(
             f"Cannot write {path} ({error.strerror}); check its folder and the free space."

@@ -7,6 +7,7 @@ import pyarrow as pa
 import sqlalchemy as sql
 
 from twin.errors import BadInput, Conflict
+from twin.progress import OnProgress
 from twin.store.database import REVISIONS, Database, Transaction, migrate
 from twin.store.dialects import whole_tables
 from twin.store.schema import Instant, metadata
@@ -40,7 +41,7 @@ def read_contents(transaction: Transaction) -> Contents:
     return Contents(REVISIONS[-1], rows, lambda name: _read_table(transaction, metadata.tables[name]))
 
 
-def fill_store(database: Database, contents: Contents, report: Callable[[float], None]) -> None:
+def fill_store(database: Database, contents: Contents, on_progress: OnProgress) -> None:
     """In one transaction. Older contents go into the schema of their time, which is then migrated."""
     if contents.revision not in REVISIONS:
         raise Conflict("This back-up was written by a newer Roomtone; upgrade to restore it.")
@@ -64,7 +65,7 @@ def fill_store(database: Database, contents: Contents, report: Callable[[float],
                         table.c[field.name].type = Instant()
                 whole_tables.insert_batch(transaction, table, batch)
                 done += batch.num_rows
-                report(done / max(done, sum(contents.rows.values())))
+                on_progress(done / max(done, sum(contents.rows.values())))
             if _count(transaction, table) != contents.rows[table.name]:
                 raise BadInput(f"This back-up lacks rows of {table.name}; use another.")
             whole_tables.finish_filling(transaction, table)

@@ -5,7 +5,20 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Double, Select, Table, cast, delete, func, select, union_all
+from sqlalchemy import (
+    ColumnElement,
+    Double,
+    Integer,
+    Select,
+    Table,
+    cast,
+    column,
+    delete,
+    func,
+    literal_column,
+    select,
+    union_all,
+)
 
 from twin.spans import Spans, join_spans, merge_spans
 from twin.store.database import Transaction
@@ -120,14 +133,9 @@ def read_totals(
         if start < end or table is predictions
     ]
     rows = union_all(*parts).subquery()
-    query = select(rows.c.zone_id, rows.c.model_id, *(func.sum(rows.c[name]) for name in names))
-    found = transaction.execute(query.group_by(rows.c.zone_id, rows.c.model_id))
-    zone_id, model_id, *sums = (
-        np.array(list(map(tuple, found.all())), dtype=np.float64).reshape(-1, len(names) + 2).T
-    )
-    return {"zone_id": zone_id.astype(np.int64), "model_id": model_id.astype(np.int64)} | dict(
-        zip(names, sums, strict=True)
-    )
+    key = column("zone_id", Integer), column("model_id", Integer)
+    sums = (literal_column(f"CAST(sum({name}) AS double precision)", Double).label(name) for name in names)
+    return bulk.select_columns(transaction, select(*key, *sums).select_from(rows).group_by(*key))
 
 
 def read_hourly_peaks(transaction: Transaction, zone_ids: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -17,15 +17,15 @@ from twin.store.schema import Instant
 Columns = dict[str, NDArray[Any]]
 
 _POSTGRES_EPOCH = 946_684_800_000_000
-# Column type, PostgreSQL's name for it, and its layout on the wire. Subclasses come first.
+# Column type, PostgreSQL's function that sends it, and its layout on the wire. Subclasses come first.
 _WIRE = (
-    (Instant, "timestamptz", ">i8"),
-    (sql.SmallInteger, "int2", ">i2"),
-    (sql.BigInteger, "int8", ">i8"),
-    (sql.Integer, "int4", ">i4"),
-    (sql.REAL, "float4", ">f4"),
-    (sql.Float, "float8", ">f8"),
-    (sql.Boolean, "bool", "?"),
+    (Instant, "timestamptz_send", ">i8"),
+    (sql.SmallInteger, "int2send", ">i2"),
+    (sql.BigInteger, "int8send", ">i8"),
+    (sql.Integer, "int4send", ">i4"),
+    (sql.REAL, "float4send", ">f4"),
+    (sql.Float, "float8send", ">f8"),
+    (sql.Boolean, "boolsend", "?"),
 )
 
 
@@ -175,26 +175,37 @@ def select_for_each(
             id=sql.literal_column("given.id::int4"),
         )
     )
+    query = query.add_columns(sql.literal_column("given.each - 1", sql.BigInteger).label("each"))
     # OFFSET keeps the planner from trading the index look-ups for a scan of the whole table.
-    inner = query.offset(0).lateral("found")
-    sent = [sql.func.int8send(given.c.each)]
-    for column in inner.c:
-        name = _wire(column)[0]
-        sent.append(getattr(sql.func, f"{name}_send" if name == "timestamptz" else f"{name}send")(column))
+    rows = given.join(query.offset(0).lateral("found"), sql.true())
+    return _fetch_found(connection, rows, query, sort_by=("each", "time"))
+
+
+def select_columns(connection: Connection, query: Select[Any]) -> Columns:
+    """A query of numbers, never null, as an array for each column. Each must have the type that it claims."""
+    if connection.dialect.name == "sqlite":
+        layout = [(column.name, _native(column)) for column in query.selected_columns]
+        records = np.array(list(map(tuple, connection.execute(query))), layout)
+        return {name: records[name] for name, _ in layout}
+    return _fetch_found(connection, query.subquery("found"), query)
+
+
+def _fetch_found(
+    connection: Connection, rows: sql.FromClause, query: Select[Any], sort_by: Sequence[str] = ()
+) -> Columns:
+    """`rows` has the query under the name "found"."""
+    columns = query.selected_columns
     # One blob for all rows is many times faster to fetch than a Python object per value.
-    blob = connection.scalar(
-        sql.select(
-            sql.func.string_agg(reduce(lambda a, b: a.op("||")(b), sent), sql.literal_column("''::bytea"))  # type: ignore[arg-type, return-value]
-        ).select_from(given.join(inner, sql.true()))
-    )
-    records = np.frombuffer(blob or b"", [("each", ">i8"), *((c.name, _wire(c)[1]) for c in inner.c)])
-    records = records[np.lexsort((records["time"], records["each"]))]
-    columns: Columns = {"each": records["each"].astype(np.int64) - 1}
-    for column in inner.c:
-        columns[column.name] = records[column.name].astype(_native(column))
+    row = " || ".join(f'{_wire(column)[0]}(found."{column.name}")' for column in columns)
+    blob = connection.scalar(sql.select(sql.literal_column(f"string_agg({row}, '')")).select_from(rows))
+    records = np.frombuffer(blob or b"", [(column.name, _wire(column)[1]) for column in columns])
+    if sort_by:
+        records = records[np.lexsort([records[name] for name in reversed(sort_by)])]
+    found = {column.name: records[column.name].astype(_native(column)) for column in columns}
+    for column in columns:
         if isinstance(column.type, Instant):
-            columns[column.name] += _POSTGRES_EPOCH
-    return columns
+            found[column.name] += _POSTGRES_EPOCH
+    return found
 
 
 def _array(listed: str) -> sql.ColumnElement[Any]:
