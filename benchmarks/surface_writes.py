@@ -33,6 +33,7 @@ _WHY_NOT_HERE = {
     "timed by `line_protocol`": ("POST /api/v2/write",),
     "timed by `whatif`": ("POST /whatif",),
     "timed by `report`": ("report",),
+    "timed by `backfill`": ("infer",),
     "timed by `space`": ("space",),
     "timed by `study`": ("study simulate", "train"),
     "timed by `restoration`": ("restoration simulate", "restoration train"),
@@ -180,7 +181,6 @@ def _editing_routes(watch: Stopwatch, folder: Path, zones: list[int]) -> None:
 
 def _commands(watch: Stopwatch) -> None:
     command = watch.command
-    command("infer, after these edits")
     command("analyse")
     command("whatif", "{folder}/scenario.json --save")
     for verb in ("show", "run", "delete"):
