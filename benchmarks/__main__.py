@@ -21,6 +21,7 @@ NAMES = (
     "backfill",
     "queries",
     "surface",
+    "surface_writes",
     "faults",
     "soak",
 )

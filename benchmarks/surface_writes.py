@@ -237,7 +237,6 @@ def time_everything(folder: Path, env: Mapping[str, str]) -> dict[str, float]:
         _computing_routes(watch, folder)
         _editing_routes(watch, folder, zones)
     _commands(watch)
-    # Last, since live readings would stretch every rescoring from the simulated day to today.
     with station_api(env) as watch.api, web_receiver() as receiver:
         _alerts(watch, zones, receiver.url)
         another = {"name": "Another", "new": True, "timezone": "UTC"}

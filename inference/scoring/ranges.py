@@ -1,5 +1,7 @@
 """Which minutes a stale mark calls into question, and how many of them to score at once."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ingest.hold import GAPS_REMEMBERED, LONGEST_HOLD
@@ -9,7 +11,10 @@ from twin.store.database import Transaction
 from twin.store.frozen import without_frozen
 from twin.store.readings import read_ranges
 from twin.store.series import placements_in_zones
-from twin.times import FOREVER, MINUTE, SECOND
+from twin.store.stale import find_traces
+from twin.times import DAY, FOREVER, MINUTE, SECOND
+
+_WORTH_TRIMMING = 2 * DAY
 
 
 def widen(transaction: Transaction, changed: Spans, *, memory_s: int) -> Spans:
@@ -34,6 +39,23 @@ def widen(transaction: Transaction, changed: Spans, *, memory_s: int) -> Spans:
     end = reach.end + LONGEST_HOLD + (memory_s + 1) * SECOND
     minutes = Spans(reach.owner, reach.start // MINUTE * MINUTE, -(-end // MINUTE) * MINUTE)
     return without_frozen(transaction, minutes)
+
+
+def trim(transaction: Transaction, ranges: Spans, *, memory_s: int, encoders: Collection[str]) -> Spans:
+    """Long ranges without their ends in which nothing is to be predicted or taken back.
+
+    So months between two spells of data cost a look-up, and not the scoring of every second.
+    """
+    is_long = ranges.end - ranges.start > _WORTH_TRIMMING
+    if not is_long.any():
+        return ranges
+    long, reach = ranges.take(is_long), LONGEST_HOLD + (memory_s + 1) * SECOND
+    found = find_traces(transaction, long._replace(start=long.start - reach), encoders)
+    first, last = long.end.copy(), long.start.copy()
+    np.minimum.at(first, found.owner, found.start // MINUTE * MINUTE)
+    np.maximum.at(last, found.owner, -(-(found.end + reach) // MINUTE) * MINUTE)
+    trimmed = Spans(long.owner, np.maximum(long.start, first), np.minimum(long.end, last))
+    return merge_spans(join_spans(ranges.take(~is_long), trimmed.take(trimmed.start < trimmed.end)))
 
 
 def split_at_now(ranges: Spans, now: int) -> tuple[Spans, Spans]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -12,7 +13,7 @@ from inference.models.interface import MOST_MEMORY_S, Model
 from inference.scoring.cameras import read_camera_trace
 from inference.scoring.channels import read_channels
 from inference.scoring.minutes import compute_minute_rows
-from inference.scoring.ranges import split_at_budget, split_at_now, widen
+from inference.scoring.ranges import split_at_budget, split_at_now, trim, widen
 from inference.scoring.timeline import Timeline, compute_conditions
 from inference.summaries.sums import add_up, concatenate, floor_to_edges, minutes_as_sums, take
 from ingest.hold import LONGEST_HOLD
@@ -70,9 +71,12 @@ def _score_marks(transaction: Transaction, marks: Marks, now: int, budget: int) 
     begun, waiting = split_at_now(join_spans(marks.spans.take(marks.widened), widened), now)
     sites = buildings.sites_of_zones(transaction, np.unique(marks.spans.owner))
     chosen = {site: models.read_history(transaction, site) for site in sites}
-    if any(read_model(transaction, past.name).camera for history in chosen.values() for past in history):
+    cameras = {read_model(transaction, past.name).camera for history in chosen.values() for past in history}
+    if encoders := {camera.encoder for camera in cameras if camera}:
         budget = min(budget, _CAMERA_BUDGET)
-    ranges, left = split_at_budget(merge_spans(begun), budget)
+    trimmed = partial(trim, transaction, memory_s=MOST_MEMORY_S, encoders=encoders)
+    ranges, left = split_at_budget(trimmed(merge_spans(begun)), budget)
+    ranges = trimmed(ranges)
     stale.delete_marks(transaction, marks.id)
     stale.mark_zones(
         transaction, join_spans(merge_spans(waiting), left), widened=True, since=int(marks.marked_at.min())

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import delete, insert, select, update
 
 from twin import times
-from twin.spans import Spans, spans_of
+from twin.spans import Spans, pair_up, spans_of
 from twin.store.buildings import Site
 from twin.store.database import Transaction
 from twin.store.dialects import bulk, engines
@@ -101,14 +101,16 @@ def keep_shadowed(transaction: Transaction, shadowed: Readings) -> None:
 def read_shadowed(transaction: Transaction, extents: Spans) -> Iterator[Readings]:
     """Shadowed readings that overlap these series' ranges, the latest word on each reading first."""
     kept = shadowed_readings.c
-    for series_id, first, last in zip(*(column.tolist() for column in extents), strict=True):
-        query = select(kept.id, kept.load_id).where(
-            kept.series_id == series_id, kept.first <= last, kept.last >= first
+    query = select(kept.id, kept.series_id, kept.load_id, kept.first, kept.last).where(
+        bulk.among(transaction, kept.series_id, np.unique(extents.owner))
+    )
+    listed = transaction.execute(query.order_by(kept.series_id, kept.load_id.desc(), kept.id.desc())).all()
+    ids, series_ids, load_ids, first, last = np.array(list(map(tuple, listed)), np.int64).reshape(-1, 5).T
+    run, extent = pair_up(series_ids, extents.owner)
+    for at in np.unique(run[(first[run] <= extents.end[extent]) & (last[run] >= extents.start[extent])]):
+        packed = transaction.execute(select(kept.packed).where(kept.id == int(ids[at]))).scalar_one()
+        steps, values = np.frombuffer(zlib.decompress(packed), "<i8").reshape(2, -1)
+        count = len(steps)
+        yield Readings(
+            np.full(count, series_ids[at]), np.cumsum(steps), values.view("<f8"), np.full(count, load_ids[at])
         )
-        for id_, load_id in transaction.execute(query.order_by(kept.load_id.desc(), kept.id.desc())).all():
-            packed = transaction.execute(select(kept.packed).where(kept.id == id_)).scalar_one()
-            steps, values = np.frombuffer(zlib.decompress(packed), "<i8").reshape(2, -1)
-            count = len(steps)
-            yield Readings(
-                np.full(count, series_id), np.cumsum(steps), values.view("<f8"), np.full(count, load_id)
-            )

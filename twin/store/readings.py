@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Select, delete, func, literal, select
 
-from twin.spans import Spans, merge_spans, pair_up
+from twin.spans import Spans, pair_up
 from twin.store.database import Transaction
 from twin.store.dialects import bulk
 from twin.store.extents import read_time_extents
@@ -173,13 +173,9 @@ def update_readings(transaction: Transaction, changed: Readings) -> None:
 
 
 def delete_readings_of_load(transaction: Transaction, load_id: int, extents: Spans) -> int:
-    deleted = 0
-    for series_id, first, last in zip(*(column.tolist() for column in merge_spans(extents)), strict=True):
-        deleted += transaction.execute(
-            delete(readings).where(
-                readings.c.series_id == series_id,
-                readings.c.time.between(first, last),
-                readings.c.load_id == load_id,
-            )
-        ).rowcount
-    return deleted
+    """One statement for all its series, as a file's mostly cover the same time."""
+    if not extents.size:
+        return 0
+    ours = bulk.among(transaction, readings.c.series_id, np.unique(extents.owner))
+    during = readings.c.time.between(int(extents.start.min()), int(extents.end.max()))
+    return transaction.execute(delete(readings).where(ours, during, readings.c.load_id == load_id)).rowcount

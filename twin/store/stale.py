@@ -1,6 +1,6 @@
 """Marks on the zones and times whose predictions no longer follow from their inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +13,9 @@ from twin.store import frozen
 from twin.store.buildings import Site
 from twin.store.database import Transaction
 from twin.store.dialects import bulk, engines
-from twin.store.extents import read_time_extents
+from twin.store.extents import read_extents_in, read_time_extents
 from twin.store.readings import read_extents
-from twin.store.schema import camera_features, stale_marks, zones
+from twin.store.schema import camera_features, hourly_sums, predictions, readings, stale_marks, zones
 from twin.store.series import list_series, placements_in_zones, spans_in_zones
 from twin.times import HOUR, Period
 
@@ -88,6 +88,20 @@ def mark_history(transaction: Transaction, zone_ids: Any, period: Period) -> Non
     spans = Spans(placed.zone_id[placement], start, np.clip(extents.end[extent], start, period.end))
     seen = read_time_extents(transaction, camera_features.c.zone_id, zone_ids, period)
     mark_zones(transaction, merge_spans(join_spans(spans.take(start < period.end), seen)))
+
+
+def find_traces(transaction: Transaction, ranges: Spans, encoders: Collection[str]) -> Spans:
+    """Where each kind of input or result begins and ends in the zones' ranges, by the position of the range."""
+    placed = placements_in_zones(transaction, np.unique(ranges.owner))
+    range_of, placement = pair_up(ranges.owner, placed.zone_id)
+    of_series = ranges.take(range_of)._replace(owner=placed.series_id[placement])
+    read = read_extents_in(transaction, readings.c.series_id, of_series)
+    seen = camera_features.c
+    return join_spans(
+        read._replace(owner=range_of[read.owner]),
+        *(read_extents_in(transaction, seen.zone_id, ranges, seen.encoder == name) for name in encoders),
+        *(read_extents_in(transaction, table.c.zone_id, ranges) for table in (predictions, hourly_sums)),
+    )
 
 
 def due_marks(transaction: Transaction, now: int, *, limit: int) -> Marks:

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from api.operations.buildings import BuildingChange, change_building
+from api.operations.files import undo
 from api.operations.sensor_changes import SensorChange, change_sensors
 from inference.scoring import scorer
 from ingest.batch import Source
@@ -16,6 +17,7 @@ from tests.support.store import (
     T0,
     add_building,
     feed,
+    load,
     room,
     score,
     steady,
@@ -243,3 +245,23 @@ def test_history_that_came_in_many_batches_is_scored_once(database):
         )
     written = score(database, budget=6 * HOUR)
     assert written == sum(len(stress_of(database, site, zone_id)) for zone_id in zone_ids)
+
+
+def test_a_year_between_two_spells_of_data_is_stepped_over(database):
+    (site, (zone, _)), (twin, (same, _)) = add_building(database), add_building(database)
+    change = BuildingChange(timezone="Asia/Kolkata", neutral_temperature=28)
+    change_building(database, twin, change)
+
+    def spell(place, days):
+        return steady(place, "temperature", 28, start=T0 - days * DAY + 45 * MINUTE)
+
+    feed(database, site, spell(zone, 365) + spell(zone, 0))
+    feed(database, twin, spell(same, 365) + spell(same, 0))
+    load(database, site, spell(zone, 200))
+    score(database)
+    # Its predictions are then all that is left of the middle spell.
+    undo(database, site, None)
+    change_building(database, site, change)
+    transactions = list(scorer.score_stale(database, lambda: LATER))
+    assert len(transactions) <= 4 and sum(transactions) == 140
+    assert stored_predictions(database, zone) == stored_predictions(database, same)

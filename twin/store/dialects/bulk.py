@@ -177,8 +177,8 @@ def select_for_each(
     )
     query = query.add_columns(sql.literal_column("given.each - 1", sql.BigInteger).label("each"))
     # OFFSET keeps the planner from trading the index look-ups for a scan of the whole table.
-    rows = given.join(query.offset(0).lateral("found"), sql.true())
-    return _fetch_found(connection, rows, query, sort_by=("each", "time"))
+    joined = given.join(query.offset(0).lateral("found"), sql.true())
+    return _fetch_found(connection, joined, query, sort_by=("each", "time"))
 
 
 def select_columns(connection: Connection, query: Select[Any]) -> Columns:
