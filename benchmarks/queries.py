@@ -3,6 +3,7 @@
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import numpy as np
 
@@ -47,21 +48,26 @@ def rank_a_month() -> None:
     )
 
 
-def ask_for_heatmaps(served: Served, weeks: int, *, every_s: float) -> str:
+def ask_for_heatmaps(served: Served, weeks: int, *, every_s: float, compact: bool) -> str:
     """Each client asks for a random minute at that pace, or with 0 as fast as it is answered."""
+
+    path = f"/api/v1/buildings/1/storeys/Ground/heatmap{'/compact' if compact else ''}"
+    # Making a client takes longer than a request, so all are made before any is timed.
+    made = [served.client() for _ in range(CLIENTS)]
 
     def ask(seed: int) -> list[float]:
         chance, seconds = random.Random(seed), []
-        with served.client() as client:
+        with made[seed] as client:
             time.sleep(chance.uniform(0, every_s))
             end = time.monotonic() + TIMED_S
             while (start := time.monotonic()) < end:
                 at = T0 - chance.randrange(weeks) * WEEK + chance.randrange(SCORED // MINUTE) * MINUTE
-                reply = client.get(
-                    "/api/v1/buildings/1/storeys/Ground/heatmap", params={"at": to_datetime(at).isoformat()}
-                )
+                reply = client.get(path, params={"at": to_datetime(at).isoformat()})
                 seconds.append(time.monotonic() - start)
-                assert reply.content.count(b'"evidence"') == 1000
+                assert (
+                    reply.is_success and (b'"without_data":[]' if compact else b'"evidence"') in reply.content
+                )
+                assert b'"no data"' not in reply.content
                 time.sleep(max(0, start + every_s * chance.uniform(0.5, 1.5) - time.monotonic()))
         return seconds
 
@@ -83,9 +89,15 @@ def show_heatmaps() -> None:
                 streaming(served, buildings=1, zones=1000, watched=False),
             ):
                 time.sleep(16)
-                for every_s, pace in ((1, "each once a second"), (0, "with no pause")):
-                    timing = ask_for_heatmaps(served, weeks, every_s=every_s)
-                    print(f"History × {weeks}, {CLIENTS} clients, {pace}: {timing} (target p95 100 ms)")
+                for compact, every_s in product((True, False), (1, 0)):
+                    timing = ask_for_heatmaps(served, weeks, every_s=every_s, compact=compact)
+                    form, pace = (
+                        "compact" if compact else "by zone",
+                        "once a second" if every_s else "no pause",
+                    )
+                    print(
+                        f"History × {weeks}, {CLIENTS} clients, {form}, {pace}: {timing} (target p95 100 ms)"
+                    )
             with database.write() as transaction:
                 transaction.exec_driver_sql("DELETE FROM api_keys")
 

@@ -113,7 +113,10 @@ class EstimateColumns(NamedTuple):
 
 def compute_estimates(transaction: Transaction, sums: Columns, by: str) -> dict[int, dict[str, Any]]:
     """The fields of an Estimate for each value of the column `by`, in its order."""
-    found = compute_estimate_columns(transaction, sums, [by])
+    return fields_by_row(compute_estimate_columns(transaction, sums, [by]), by)
+
+
+def fields_by_row(found: EstimateColumns, by: str) -> dict[int, dict[str, Any]]:
     numbers = zip(*(column.tolist() for column in found.numbers), strict=True)
     rows = zip(
         found.totals[by].tolist(),

@@ -1,7 +1,7 @@
 """A storey's plan, and its stress at an instant or over a period."""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import orjson
@@ -9,15 +9,16 @@ import shapely
 from pydantic import AwareDatetime, Field
 
 from api.operations.answers import Answer
-from api.operations.estimates import compute_estimates
+from api.operations.estimates import EstimateColumns, compute_estimate_columns, fields_by_row
 from api.operations.layers import CellGrid, grid_fields
 from api.operations.stress import ZoneStress, ZoneWithoutData
 from api.operations.zones import name_fields
+from inference.models.interface import Evidence
 from inference.places import compute_cell_offsets
 from inference.scale import colour_of, compute_stress
 from inference.summaries.periods import read_zone_totals, whole_minutes
 from twin import times
-from twin.building import Building
+from twin.building import Building, Zone
 from twin.errors import BadInput
 from twin.shapes import Footprint
 from twin.space.results import Cells
@@ -37,16 +38,55 @@ class CellStress(CellGrid):
     stress: list[float]
 
 
-class Heatmap(Answer):
+class Heading(Answer):
     building: str
     storey: str
     simulated: bool
     start: AwareDatetime | None = Field(serialization_alias="from")
     end: AwareDatetime | None = Field(serialization_alias="to")
     """The minutes that are averaged. An open end is where this storey's predictions end, or null with none."""
+
+
+class Heatmap(Heading):
     zones: list[ZoneStress | ZoneWithoutData]
     cells: CellStress | None = None
     """Those of the zones with data. Null unless asked for and analysed."""
+
+
+class Basis(Answer):
+    model: str = Field(examples=["builtin-1f0c62aa"])
+    evidence: Evidence
+    inputs: list[str] = Field(examples=[["temperature", "noise", "crowding", "geometry"]])
+    assumed: list[str] = Field(examples=[["humidity", "voc", "pm25"]])
+
+
+class CompactHeatmap(Heading):
+    """The lists from `id` to `basis` have an item for each zone with data, and mean what a zone's fields do."""
+
+    id: list[int] = Field(examples=[[1000012]])
+    global_id: list[str] = Field(examples=[["3UEb2iq7D2tOgbX6Mufs$X"]])
+    gsr_z: list[float]
+    low: list[float]
+    high: list[float]
+    stress: list[float]
+    stress_low: list[float]
+    stress_high: list[float]
+    coverage: list[float]
+    covered_s: list[int]
+    outside_s: list[int]
+    basis: list[int] = Field(examples=[[0]])
+    """A position in `bases`."""
+    bases: list[Basis]
+    without_data: list[int]
+    """The ids of the storey's other zones."""
+
+
+class _Found(NamedTuple):
+    heading: Heading
+    building: Building
+    zones: Sequence[Zone]
+    estimates: EstimateColumns
+    cells: Cells | None
 
 
 class Feature(Answer):
@@ -81,25 +121,37 @@ def show_heatmap(
     database: Database, site: Site, storey_key: str, period: Period, *, by_cell: bool = False
 ) -> tuple[Heatmap, Building]:
     """Also gives the geometry of that time."""
-    heatmap, zones, building = _read_heatmap(database, site, storey_key, period, by_cell)
-    heatmap.zones = [
-        ZoneWithoutData(**zone) if zone["gsr_z"] is None else ZoneStress(**zone) for zone in zones
-    ]
-    return heatmap, building
+    found = _read_heatmap(database, site, storey_key, period, by_cell)
+    zones, cells = _by_zone(found)
+    return Heatmap(**dict(found.heading), zones=zones, cells=cells), found.building
 
 
 def show_heatmap_as_json(
     database: Database, site: Site, storey_key: str, period: Period, *, by_cell: bool = False
 ) -> bytes:
     """The same answer. Making and dumping a model for each zone would take longer than all the rest."""
-    heatmap, zones, _ = _read_heatmap(database, site, storey_key, period, by_cell)
-    return orjson.dumps(heatmap.model_dump(mode="json") | {"zones": zones})
+    found = _read_heatmap(database, site, storey_key, period, by_cell)
+    zones, cells = _by_zone(found)
+    return orjson.dumps(
+        found.heading.model_dump(mode="json") | {"zones": zones, "cells": cells and cells.model_dump()}
+    )
 
 
-def _read_heatmap(
-    database: Database, site: Site, storey_key: str, period: Period, by_cell: bool
-) -> tuple[Heatmap, list[dict[str, Any]], Building]:
-    """A heatmap without its zones, their fields, and the geometry."""
+def show_compact_heatmap(database: Database, site: Site, storey_key: str, period: Period) -> CompactHeatmap:
+    heading, building, zones, estimates, _ = _read_heatmap(database, site, storey_key, period, by_cell=False)
+    ids = estimates.totals["zone_id"].tolist()
+    return CompactHeatmap(
+        **dict(heading),
+        id=ids,
+        global_id=[building.zones_by_id[id_].global_id for id_ in ids],
+        **{name: column.tolist() for name, column in estimates.numbers._asdict().items()},
+        basis=estimates.provenance.tolist(),
+        bases=[Basis.model_validate(each, from_attributes=True) for each in estimates.provenances],
+        without_data=sorted({zone.id for zone in zones}.difference(ids)),
+    )
+
+
+def _read_heatmap(database: Database, site: Site, storey_key: str, period: Period, by_cell: bool) -> _Found:
     period = whole_minutes(period)
     start, end = period.start, period.end
     with database.read() as transaction:
@@ -107,24 +159,27 @@ def _read_heatmap(
         storey = building.find_storey(storey_key)
         zones = building.zones_on(storey)
         cells = analyses.read_cells(transaction, storey) if by_cell else None
-        zone_ids = [zone.id for zone in zones]
-        estimates = compute_estimates(
-            transaction, read_zone_totals(transaction, zone_ids, period, site.timezone), "zone_id"
-        )
-        if estimates and (start == times.BEGINNING or end == times.FOREVER):
-            scored = predictions.read_summed_extents(transaction, list(estimates), period)
+        sums = read_zone_totals(transaction, [zone.id for zone in zones], period, site.timezone)
+        estimates = compute_estimate_columns(transaction, sums, ["zone_id"])
+        if estimates.provenances and (start == times.BEGINNING or end == times.FOREVER):
+            scored = predictions.read_summed_extents(transaction, estimates.totals["zone_id"], period)
             start = int(scored.start.min()) if start == times.BEGINNING else start
             end = int(scored.end.max()) + times.MINUTE if end == times.FOREVER else end
-    heatmap = Heatmap(
+    heading = Heading(
         building=site.name,
         storey=storey.name,
         simulated=site.simulated,
         start=None if start == times.BEGINNING else times.to_datetime(start, site.timezone),
         end=None if end == times.FOREVER else times.to_datetime(end, site.timezone),
-        zones=[],
-        cells=_cell_stress(cells, estimates) if cells else None,
     )
-    return heatmap, [name_fields(zone) | estimates.get(zone.id, _NO_DATA) for zone in zones], building
+    return _Found(heading, building, zones, estimates, cells)
+
+
+def _by_zone(found: _Found) -> tuple[list[Any], CellStress | None]:
+    """The fields of each ZoneStress or ZoneWithoutData, and any cells."""
+    estimates = fields_by_row(found.estimates, "zone_id")
+    zones = [name_fields(zone) | estimates.get(zone.id, _NO_DATA) for zone in found.zones]
+    return zones, _cell_stress(found.cells, estimates) if found.cells else None
 
 
 def _cell_stress(cells: Cells, estimates: Mapping[int, Mapping[str, Any]]) -> CellStress:

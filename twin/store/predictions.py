@@ -132,6 +132,8 @@ def read_totals(
         ]
         if start < end or table is predictions
     ]
+    if len(parts) == 1 and minutes[0].end - minutes[0].start == MINUTE:
+        return bulk.select_columns(transaction, parts[0])  # A heatmap of an instant has nothing to add up.
     rows = union_all(*parts).subquery()
     key = column("zone_id", Integer), column("model_id", Integer)
     sums = (literal_column(f"CAST(sum({name}) AS double precision)", Double).label(name) for name in names)

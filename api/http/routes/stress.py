@@ -85,6 +85,15 @@ def show_heatmap(
     )
 
 
+@router.get(f"{_HEATMAP}/compact")
+def show_compact_heatmap(
+    database: Store, site: ReadSite, storey: StoreyKey, at: At = None, start: From = None, end: To = None
+) -> heatmaps.CompactHeatmap:
+    """The same as a list for each field, without names and drivers, for clients that ask often."""
+    period = heatmaps.parse_moment(at, start, end, site.timezone)
+    return heatmaps.show_compact_heatmap(database, site, storey, period)
+
+
 @router.get(f"{_HEATMAP}.geojson", response_class=GeoJSONResponse)
 def show_heatmap_as_geojson(
     database: Store,

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from api.operations import exports_tables
-from api.operations.heatmaps import show_heatmap, show_heatmap_as_json
+from api.operations.heatmaps import show_compact_heatmap, show_heatmap, show_heatmap_as_json
 from api.operations.stress import rank_zones
 from api.operations.zones import read_building
 from inference.scale import compute_stress
@@ -63,6 +63,15 @@ def test_every_step_and_period_is_the_mean_of_its_minutes(scored, first, count, 
         mode="json"
     )
     on_the_map = heatmap.zones[0]
+    compact = show_compact_heatmap(database, site, "Ground", period)
+    assert compact.without_data == [each.id for each in heatmap.zones if each.gsr_z is None]
+    assert compact.id == ([zone] if inside else [])
+    if inside:
+        fields = {
+            name: values[0] for name, values in compact if hasattr(on_the_map, name) and name != "storey"
+        }
+        fields |= dict(compact.bases[compact.basis[0]])
+        assert len(fields) == 15 and fields == on_the_map.model_dump(include=set(fields))
     assert on_the_map.gsr_z == (pytest.approx(mean_of(inside.values()), abs=2e-4) if inside else None)
 
 

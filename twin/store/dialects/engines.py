@@ -32,7 +32,10 @@ def _postgres_engine(url: URL) -> Engine:
     engine = sql.create_engine(
         url.set(drivername="postgresql+psycopg").update_query_dict(limits),
         pool_pre_ping=True,
-        max_overflow=15,
+        # Opened as needed, and then kept: a new session costs the server more than most requests do.
+        pool_size=20,
+        max_overflow=0,
+        pool_use_lifo=True,
         # A generic plan cannot leave out chunks, so nothing is prepared.
         connect_args={"prepare_threshold": None},
     )
