@@ -143,15 +143,23 @@ def read_totals(
 def read_hourly_peaks(transaction: Transaction, zone_ids: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each hour with data, in order; how many of these zones have any; and their highest mean gsr_z."""
     hour = hourly_sums.c
-    means = (
-        select(hour.time, (func.sum(hour.gsr_z) / cast(func.sum(hour.seconds), Double)).label("gsr_z"))
-        .where(bulk.among(transaction, hour.zone_id, zone_ids))
-        .group_by(hour.zone_id, hour.time)
-        .subquery()
-    )
-    query = select(means.c.time, func.count(), func.max(means.c.gsr_z)).group_by(means.c.time)
-    rows = np.array(list(map(tuple, transaction.execute(query.order_by(means.c.time)))), dtype="i8,i8,f8")
-    return rows["f0"], rows["f1"], rows["f2"]
+    ours = bulk.among(transaction, hour.zone_id, zone_ids)
+    hours = select(hour.time).where(ours).group_by(hour.time)
+    is_mixed = func.min(hour.model_id) != func.max(hour.model_id)
+    query = hours.add_columns(func.count(), func.max(hour.gsr_z / cast(hour.seconds, Double)), is_mixed)
+    rows = np.array(list(map(tuple, transaction.execute(query.order_by(hour.time)))), dtype="i8,i8,f8,?")
+    time, zones, peaks, mixed = (rows[f"f{at}"] for at in range(4))
+    # Where the model changed, a zone has two rows. To join them in every hour would take five times as long.
+    if mixed.any():
+        means = (
+            select(hour.time, (func.sum(hour.gsr_z) / cast(func.sum(hour.seconds), Double)).label("gsr_z"))
+            .where(ours, hour.time.in_(hours.having(is_mixed).correlate(None)))
+            .group_by(hour.zone_id, hour.time)
+            .subquery()
+        )
+        joined = select(func.count(), func.max(means.c.gsr_z)).group_by(means.c.time).order_by(means.c.time)
+        zones[mixed], peaks[mixed] = zip(*transaction.execute(joined), strict=True)
+    return time, zones, peaks
 
 
 def read_packed_seconds(transaction: Transaction, zone_id: int, period: Period) -> dict[int, bytes]:

@@ -183,7 +183,9 @@ async function loadTimeline(path, building, onStorey) {
   const [start, end] = [building.scored_from, building.scored_to].map(Date.parse);
   const hours =
     TIMELINE_HOURS.find((count) => end - start <= count * HOUR * MOST_BARS) ?? TIMELINE_HOURS.at(-1);
-  const { steps } = await get(`${path}/timeline`, { ...onStorey, step: `${hours}h` }, 2 * BRIEFLY);
+  // Longer bars change more slowly, and have more history behind them.
+  const maxAge = 2 * BRIEFLY * hours;
+  const { steps } = await get(`${path}/timeline`, { ...onStorey, step: `${hours}h` }, maxAge);
   return steps.map((step) => ({
     ...step,
     start: Math.max(start, Date.parse(step.from)),

@@ -3,6 +3,7 @@ import pytest
 from api.operations.timeline import find_nearest, show_timeline
 from tests.support.store import T0, add_building, feed, score, steady, stress_of
 from twin.errors import BadInput
+from twin.store import models, schema
 from twin.store.database import Database
 from twin.times import DAY, HOUR, MINUTE, to_datetime, to_instant
 
@@ -30,6 +31,24 @@ def test_steps_follow_the_local_clock_and_hold_the_worst_zone(database):
         time: (point.stress, point.colour) for time, point in expected.items()
     }
     assert days[0].stress == max(point.stress for point in expected.values())
+
+
+def test_an_hour_in_which_the_model_changed_counts_each_zone_once(database):
+    site, (zone, _) = add_building(database)
+    feed(
+        database,
+        site,
+        steady(zone, "noise", 50, minutes=90) + steady(zone, "noise", 90, start=T0 + 90 * MINUTE),
+    )
+    score(database)
+    with database.write() as transaction:
+        other = models.register_model(transaction, models.StoredModel("other", "literature", ["noise"]))
+        hour = schema.hourly_sums
+        row = transaction.execute(hour.select().where(hour.c.time == T0 + HOUR)).mappings().one()
+        transaction.execute(hour.insert().values({**row, "model_id": other, "gsr_z": 900, "seconds": 300}))
+    assert [(step.zones, step.stress) for step in show_timeline(database, site, None, "1h").steps] == [
+        (1, point.stress) for point in stress_of(database, site, zone, "1h").values()
+    ]
 
 
 def test_nearest_gives_the_minutes_around_a_gap(database):
