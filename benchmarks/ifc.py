@@ -7,7 +7,7 @@ from pathlib import Path
 import ifcopenshell.geom
 
 from benchmarks.measure import SHARED_DATA
-from twin.generate.interchange import write_interchange
+from tests.support.interchange import write_interchange
 from twin.ifc.reader import read_ifc
 
 

@@ -4,7 +4,7 @@ import json
 
 from benchmarks.measure import run_command, scratch_store
 from benchmarks.stations import load_station
-from twin.generate.interchange import write_interchange
+from tests.support.interchange import write_interchange
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.measure import SHARED_DATA, run_command, seconds_of
-from twin.generate.interchange import write_interchange
+from tests.support.interchange import write_interchange
 from twin.space.results import Cells
 from twin.space.scene import Scene
 from twin.space.visibility import analyse_walls

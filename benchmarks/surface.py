@@ -9,7 +9,7 @@ import httpx2
 
 from benchmarks.measure import run_command, scratch_store, seconds_of
 from benchmarks.stations import FIRST_DAY, load_station, station_api
-from twin.generate.interchange import write_interchange
+from tests.support.interchange import write_interchange
 from twin.generate.station import write_station
 
 _BUILDING = "/api/v1/buildings/{building}"

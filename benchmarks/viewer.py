@@ -9,8 +9,8 @@ from playwright.sync_api import Browser, Page
 from benchmarks.measure import run_command, scratch_store
 from benchmarks.stations import load_station
 from tests.support.browser import running_chromium, watched_page
+from tests.support.interchange import write_interchange
 from tests.support.server import Server, running_server
-from twin.generate.interchange import write_interchange
 from twin.generate.station import write_station
 
 VISITS, STEPS, DRAG_MS = 4, 30, 4000

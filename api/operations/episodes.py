@@ -15,7 +15,7 @@ from inference.summaries.sums import take
 from twin import times
 from twin.errors import TooLarge
 from twin.spans import Spans, merge_spans
-from twin.store import geometry, patterns, predictions
+from twin.store import geometry, predictions
 from twin.store.buildings import Site
 from twin.store.database import Database
 from twin.times import HOUR, MINUTE, Period
@@ -61,7 +61,7 @@ def list_episodes(
         during = geometry.read_zones_during(transaction, site, period).values()
         zones = {each.id: each for each in named or (each for each in during if not each.excluded)}
         earlier = Period(max(period.start - HOUR, 0), period.end)
-        hours = patterns.read_hours(transaction, sorted(zones), earlier, (), only_stressed=True)
+        hours = predictions.read_hours(transaction, sorted(zones), earlier, (), only_stressed=True)
         if len(hours["time"]) > MOST_STRESSED_HOURS:
             raise TooLarge(
                 f"That period has over {MOST_STRESSED_HOURS:,} stressed zone-hours; give a shorter one."

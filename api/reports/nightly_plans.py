@@ -9,7 +9,7 @@ from api.operations.heatmaps import show_heatmap
 from api.pictures.report import BareHeatmap, draw_bare_heatmap
 from twin import times
 from twin.progress import OnProgress
-from twin.store import geometry, patterns
+from twin.store import geometry, predictions
 from twin.store.buildings import Site
 from twin.store.database import Database
 from twin.times import HOUR, Period
@@ -57,6 +57,6 @@ def _worst_hours(database: Database, zone_ids: list[int], period: Period) -> lis
     names = ("stressed_person_seconds", "stressed_seconds")
     with database.read() as transaction:
         starts = Period(period.start, period.end - HOUR + 1)
-        rows = patterns.read_hours(transaction, sorted(zone_ids), starts, names, only_stressed=True)
+        rows = predictions.read_hours(transaction, sorted(zone_ids), starts, names, only_stressed=True)
     hours, hour_of = np.unique(rows["time"], return_inverse=True)
     return hours[np.lexsort([np.bincount(hour_of, rows[name]) for name in reversed(names)])[-1:]].tolist()

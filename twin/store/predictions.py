@@ -17,6 +17,7 @@ from sqlalchemy import (
     func,
     literal_column,
     select,
+    true,
     union_all,
 )
 
@@ -92,8 +93,31 @@ def read_sums(
 
     `each` is the position of a row's range.
     """
-    table = hourly_sums if hourly else predictions
+    return _read_rows(transaction, hourly_sums if hourly else predictions, ranges, names)
 
+
+def read_hours(
+    transaction: Transaction,
+    zone_ids: Any,
+    period: Period,
+    names: Sequence[str],
+    *,
+    only_stressed: bool = False,
+) -> Columns:
+    """As read_sums, of the hours that start in the period."""
+    ids = np.asarray(zone_ids, dtype=np.int64)
+    ranges = Spans(ids, np.full(len(ids), period.start), np.full(len(ids), period.end))
+    wanted = hourly_sums.c.stressed_seconds > 0 if only_stressed else true()
+    return _read_rows(transaction, hourly_sums, ranges, names, wanted)
+
+
+def _read_rows(
+    transaction: Transaction,
+    table: Table,
+    ranges: Spans,
+    names: Sequence[str],
+    *conditions: ColumnElement[bool],
+) -> Columns:
     def in_range(given: Any) -> Select[Any]:
         query = select(table.c.zone_id, table.c.time, table.c.model_id, *_as_sums(table, tuple(names)))
         return query.where(
@@ -101,6 +125,7 @@ def read_sums(
             table.c.time >= given.start,
             table.c.time < given.stop,
             bulk.within(transaction, table.c.time, ranges.start, ranges.end),
+            *conditions,
         )
 
     return bulk.select_for_each(

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from shapely import Polygon
 
+from tests.support.interchange import design_interchange
 from twin.errors import BadInput
 from twin.generate.construct import construct
 from twin.generate.design import Flight
-from twin.generate.interchange import design_interchange
 from twin.generate.profiles import body_profile, walking_line
 from twin.generate.sketch import OUTSIDE, Floor, Link, Room, polar, rectangle
 

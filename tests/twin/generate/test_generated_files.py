@@ -12,7 +12,7 @@ import shapely
 from ifcopenshell.util.element import get_material, get_pset
 from scipy.sparse.csgraph import connected_components
 
-from twin.generate.interchange import write_interchange
+from tests.support.interchange import write_interchange
 from twin.generate.station import write_station
 
 
