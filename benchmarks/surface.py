@@ -52,6 +52,7 @@ def _routes(api: httpx2.Client, zone: dict, other: dict) -> Iterator[tuple[str, 
         "journey": {"from": zone["id"], "to": other["id"], "at": _AT},
         "transitions": {"at": _AT},
         "heatmap": {"at": _AT},
+        "compact": {"at": _AT},
         "export": FIRST_DAY,
     }
     for path, methods in api.get(api.base_url.join("/api/v1/openapi.json")).json()["paths"].items():
