@@ -19,7 +19,7 @@ from twin.store import geometry, sensors
 from twin.store.buildings import Site
 from twin.store.database import Database, Transaction
 from twin.zoning.edits import Edits, LinkEdit, Split, ZoneEdit, split_zone
-from twin.zoning.hours import parse_hours
+from twin.zoning.hours import check_hours
 from twin.zoning.types import ZONE_TYPES, find_type
 
 OUTSIDE = "outside"
@@ -108,7 +108,7 @@ def change_zones(database: Database, site: Site, keys: Sequence[str], change: Zo
     if change.type is not None:
         fields["type"] = find_type(change.type)
     if change.hours is not None:
-        parse_hours(change.hours)
+        check_hours(change.hours)
     zone_ids: list[int] = []
 
     def with_change(_: Transaction, building: Building, edits: Edits) -> Edits:

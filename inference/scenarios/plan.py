@@ -18,6 +18,7 @@ from twin.channels import CHANNELS
 from twin.daylight.weather import Weather
 from twin.progress import OnProgress
 from twin.wording import listed
+from twin.zoning.hours import check_hours
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,10 @@ def plan_changes(
     on_progress: OnProgress,
 ) -> Plan:
     labelled = [(label_of(change, number), change) for number, change in enumerate(changes, 1)]
+    for label, change in labelled:
+        with naming(label):
+            for hours in filter(None, (getattr(change, name, None) for name in ("hours", "was", "moved_to"))):
+                check_hours(hours)
     works = [(label, change) for label, change in labelled if isinstance(change, GeometryChange)]
     built: Edited | None = None
     if works:

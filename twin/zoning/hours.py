@@ -20,9 +20,6 @@ def parse_hours(text: str) -> list[tuple[int, int, int]]:
     refusal = BadInput(
         f'{text[:60]!r} is not opening hours; write them like "Mo-Fr 08:00-18:00; Sa 10:00-14:00".'
     )
-    plain = re.sub(r"\s*(?:[-–]|\bto\b)\s*", "-", text.strip().lower()[: _MOST_CHARACTERS + 1]).replace(
-        ALWAYS, "0-24"
-    )
     if len(text) > _MOST_CHARACTERS:
         raise refusal
 
@@ -35,7 +32,7 @@ def parse_hours(text: str) -> list[tuple[int, int, int]]:
     spells: list[tuple[int, int, int]] = []
     days: list[int] = []
     days_used = True
-    for word in re.findall(r";|[^\s,;]+", plain):
+    for word in re.findall(r";|[^\s,;]+", _plain(text)):
         if clock := re.fullmatch(f"{_CLOCK}-{_CLOCK}", word):
             opens, closes = (int(clock[at]) * 60 + int(clock[at + 1] or 0) for at in (1, 3))
             # "9-5" would run overnight, which is hardly what it means.
@@ -53,6 +50,23 @@ def parse_hours(text: str) -> list[tuple[int, int, int]]:
     if not spells or not days_used:
         raise refusal
     return spells
+
+
+def check_hours(text: str) -> None:
+    """For new input. What is stored already keeps the overnight meaning that it had."""
+    parse_hours(text)
+    for clock in re.finditer(f"{_CLOCK}-{_CLOCK}", _plain(text)):
+        opens, closes = int(clock[1]), int(clock[3])
+        if len(clock[3]) == 1 and 0 < closes < opens <= 12:
+            minutes = clock[4] or "00"
+            raise BadInput(
+                f"{clock[0]} may end in the afternoon or the next morning; "
+                f"write {closes + 12}:{minutes} or 0{closes}:{minutes}."
+            )
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"\s*(?:[-–]|\bto\b)\s*", "-", text.strip().lower()).replace(ALWAYS, "0-24")
 
 
 def compute_open_periods(hours: str, period: Period, timezone: str) -> list[Period]:

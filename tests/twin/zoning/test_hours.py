@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from twin.errors import BadInput
 from twin.times import DAY, HOUR, MINUTE, Period, to_datetime, to_instant
-from twin.zoning.hours import compute_open_periods, parse_hours
+from twin.zoning.hours import check_hours, compute_open_periods, parse_hours
 
 MARCH = to_instant(datetime.fromisoformat("2026-03-23T00:00+01:00"))
 DAYS = ["Mo", "Tu", "We", "Th", "Fr", "Sa", "Su"]
@@ -31,6 +31,14 @@ def test_spellings_of_one_week(text):
 def test_what_is_unclear_is_refused(text):
     with pytest.raises(BadInput, match="Mo-Fr 08:00-18:00"):
         parse_hours(text)
+
+
+def test_new_hours_on_a_twelve_hour_clock_are_refused_and_stored_ones_keep_their_meaning():
+    with pytest.raises(BadInput, match="write 17:30 or 05:30"):
+        check_hours("Mo-Fr 9:00 to 5:30")
+    for overnight in ("5:30-01:00", "22:00-5:00", "5:30-0:30", "7:00-9:30"):
+        check_hours(overnight)
+    assert parse_hours("Mo 9:00-5:30") == [(0, 540, 1770)]
 
 
 @given(

@@ -196,6 +196,11 @@ def test_an_air_rate_of_next_to_nothing_is_refused(store, loud):
         run(store, loud, {"kind": "ventilation", "scale": 2}, assume=[{"air_rate_per_h": 1e-300}])
 
 
+def test_hours_that_may_be_on_a_twelve_hour_clock_are_refused(store, loud):
+    with pytest.raises(BadInput, match=r"Change 1 .*write 17:00 or 05:00"):
+        run(store, loud, {"channel": "noise", "add": -6, "hours": "9:00-5:00"})
+
+
 def test_a_long_period_is_the_sum_of_its_days(store):
     site, (a, _) = add_building(store, timezone="Europe/Berlin")
     feed(store, site, [(a, "noise", T0 + hour * 60 * MINUTE, 50 + hour % 37) for hour in range(24 * 30)])
