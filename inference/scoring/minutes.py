@@ -9,9 +9,11 @@ from inference.models.interface import Prediction, Trace
 from inference.scale import HIGH_GSR_Z, compute_stress
 from inference.scoring.timeline import Timeline
 from twin.store.dialects.bulk import Columns
-from twin.store.schema import DRIVERS
+from twin.store.schema import DRIVERS, EXPOSURES, MEANS
 from twin.times import SECOND
 
+# In these steps a day's sums are exact, so they do not depend on which minutes were added first.
+_STEPS = np.float32(2**24)
 # Packed seconds are little-endian int16 thousandths of gsr_z.
 _THOUSANDTHS = 1000
 _NO_VALUE = np.iinfo(np.int16).min
@@ -57,6 +59,9 @@ def compute_minute_rows(
     rows["stressed_seconds"], rows["people_seconds"] = count(stressed), count(counted)
     rows["person_seconds"] = total(present, counted)
     rows["stressed_person_seconds"] = total(present, counted & stressed)
+
+    for name in (*MEANS, *EXPOSURES):
+        rows[name] = np.rint(rows[name] * _STEPS) / _STEPS
 
     # A partly covered minute is packed too, to say which of its seconds have data.
     rows["is_packed"] = is_fast[place] | (seconds < 60)

@@ -15,7 +15,7 @@ from inference.scoring.channels import read_channels
 from inference.scoring.minutes import compute_minute_rows
 from inference.scoring.ranges import split_at_budget, split_at_now, trim, widen
 from inference.scoring.timeline import Timeline, compute_conditions
-from inference.summaries.sums import add_up, concatenate, floor_to_edges, minutes_as_sums, take
+from inference.summaries.sums import add_up, concatenate, floor_to_edges, minutes_as_sums
 from ingest.hold import LONGEST_HOLD
 from twin.building import Building
 from twin.spans import Spans, join_spans, merge_spans, subtract_spans
@@ -137,10 +137,12 @@ def _rebuild_hours(transaction: Transaction, site: Site, ranges: Spans, rows: Co
     hours = merge_spans(
         Spans(ranges.owner, floor_to_edges(ranges.start, edges), edges[np.searchsorted(edges, ranges.end)])
     )
-    around = predictions.read_sums(transaction, subtract_spans(hours, ranges))
-    minutes = concatenate(minutes_as_sums(rows), around)
-    # In one order, so that rounding does not depend on which minutes were new.
-    minutes = take(minutes, np.argsort(minutes["time"], kind="stable"))
+    around = subtract_spans(hours, ranges)
+    # What lies between two ranges may be the end of one hour and the start of the next.
+    middle = np.maximum(around.start, floor_to_edges(around.end - 1, edges))
+    pieces = join_spans(around._replace(end=middle), around._replace(start=middle))
+    stored = predictions.add_up_minutes(transaction, pieces.take(pieces.start < pieces.end))
+    minutes = concatenate(minutes_as_sums(rows), stored)
     sums = add_up(
         minutes | {"time": floor_to_edges(minutes["time"], edges)}, by=("zone_id", "time", "model_id")
     )

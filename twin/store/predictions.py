@@ -27,7 +27,7 @@ from twin.store.dialects import bulk
 from twin.store.dialects.bulk import Columns
 from twin.store.dialects.days import start_of_utc_day
 from twin.store.extents import read_time_extents
-from twin.store.schema import MEANS, SUMS, daily_sums, hourly_sums, predictions
+from twin.store.schema import DURATIONS, MEANS, SUMS, daily_sums, hourly_sums, predictions
 from twin.times import DAY, HOUR, MINUTE, Period
 
 
@@ -79,11 +79,13 @@ def _within(
 
 @cache
 def _as_sums(table: Table, names: tuple[str, ...]) -> list[Any]:
-    weighted = MEANS if table is predictions else ()
-    return [
-        (cast(table.c[name], Double) * table.c.seconds).label(name) if name in weighted else table.c[name]
-        for name in names
-    ]
+    def as_sum(name: str) -> Any:
+        if table is not predictions or name in DURATIONS:
+            return table.c[name]
+        exact = cast(table.c[name], Double)
+        return (exact * table.c.seconds if name in MEANS else exact).label(name)
+
+    return list(map(as_sum, names))
 
 
 def read_sums(
@@ -94,6 +96,14 @@ def read_sums(
     `each` is the position of a row's range.
     """
     return _read_rows(transaction, hourly_sums if hourly else predictions, ranges, names)
+
+
+def add_up_minutes(transaction: Transaction, ranges: Spans) -> Columns:
+    """As read_sums, with one row for each range and model, at the time of its first minute."""
+    minute = predictions.c
+    sums = [cast(func.sum(each), Double).label(each.name) for each in _as_sums(predictions, SUMS)]
+    query = select(minute.zone_id, func.min(minute.time).label("time"), minute.model_id, *sums)
+    return _select_in(transaction, query.group_by(minute.zone_id, minute.model_id), predictions, ranges)
 
 
 def read_hours(
@@ -118,14 +128,17 @@ def _read_rows(
     names: Sequence[str],
     *conditions: ColumnElement[bool],
 ) -> Columns:
+    query = select(table.c.zone_id, table.c.time, table.c.model_id, *_as_sums(table, tuple(names)))
+    return _select_in(transaction, query.where(*conditions), table, ranges)
+
+
+def _select_in(transaction: Transaction, query: Select[Any], table: Table, ranges: Spans) -> Columns:
     def in_range(given: Any) -> Select[Any]:
-        query = select(table.c.zone_id, table.c.time, table.c.model_id, *_as_sums(table, tuple(names)))
         return query.where(
             table.c.zone_id == given.id,
             table.c.time >= given.start,
             table.c.time < given.stop,
             bulk.within(transaction, table.c.time, ranges.start, ranges.end),
-            *conditions,
         )
 
     return bulk.select_for_each(

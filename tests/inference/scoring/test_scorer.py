@@ -24,6 +24,7 @@ from tests.support.store import (
     stored_predictions,
     stress_of,
 )
+from twin.spans import spans_of
 from twin.store import geometry, stale
 from twin.times import DAY, HOUR, MINUTE, SECOND, Period, to_datetime
 
@@ -245,6 +246,18 @@ def test_history_that_came_in_many_batches_is_scored_once(database):
         )
     written = score(database, budget=6 * HOUR)
     assert written == sum(len(stress_of(database, site, zone_id)) for zone_id in zone_ids)
+
+
+def test_two_ranges_in_neighbouring_hours_leave_each_hour_its_own_minutes(database):
+    site, (zone, clean) = add_building(database)
+    for each in (zone, clean):
+        feed(database, site, steady(each, "noise", 70, minutes=180))
+    score(database)
+    with database.write() as transaction:
+        ranges = spans_of((zone, T0 + minute * MINUTE, T0 + (minute + 5) * MINUTE) for minute in (40, 75))
+        stale.mark_zones(transaction, ranges, widened=True)
+    assert score(database) == 10
+    assert stored_predictions(database, zone) == stored_predictions(database, clean)
 
 
 def test_a_year_between_two_spells_of_data_is_stepped_over(database):

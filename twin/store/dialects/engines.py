@@ -89,6 +89,7 @@ def transaction(engine: Engine, *, writes: bool) -> Iterator[Connection]:
         if engine.name != "sqlite":
             if not writes:
                 connection.execution_options(isolation_level="REPEATABLE READ")
+            connection.begin()  # Or a block that only copies through the driver would not be committed.
         elif writes:
             # SQLite keeps no queue, so without one a busy scorer would starve every other writer.
             with _turnstile(engine):
