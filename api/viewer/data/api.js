@@ -69,9 +69,13 @@ export async function send(method, path, body, { onProgress, signal } = {}) {
     method,
     body: isJson ? JSON.stringify(body) : body,
   });
-  if (!CHANGES_NOTHING.test(path)) newestReplies = new Map();
-  if (reply.status === 204) return null;
-  return reply.status === 202 ? awaitJob(await reply.json(), onProgress, signal) : reply.json();
+  try {
+    if (reply.status === 204) return null;
+    return reply.status === 202 ? await awaitJob(await reply.json(), onProgress, signal) : await reply.json();
+  } finally {
+    // A job changes things as it ends, and the page has gone on asking until then.
+    if (!CHANGES_NOTHING.test(path)) newestReplies = new Map();
+  }
 }
 
 async function awaitJob(job, onProgress, signal) {
