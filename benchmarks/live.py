@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import run_command, scratch_store
-from benchmarks.traffic import Gateway, Served, add_buildings, lags_between, serving, streaming
+from benchmarks.traffic import Gateway, Served, add_buildings, add_history, lags_between, serving, streaming
 from inference.models.bundles import Bundle, pack_bundle
 from tests.support.bundles import make_card
 from tests.support.networks import small_study
 from twin.store.database import Database
+from twin.times import HOUR, now
 
 ZONES_A_BUILDING = 1000
 # A zone's first, partly covered minute does not tell up to which second it is scored.
@@ -26,6 +27,9 @@ def live_network(buildings: int, *, network: bool = False) -> Iterator[tuple[Ser
         add_buildings(database, buildings=buildings, zones=ZONES_A_BUILDING)
         if network:
             _activate_network(folder, env, buildings)
+        # An hour's sums are rebuilt from its minutes, so an empty store would flatter.
+        add_history(database, start=(end := now()) - HOUR, end=end, every_s=60)
+        run_command("infer", env=env)
         with (
             serving(database, folder, env) as served,
             streaming(served, buildings=buildings, zones=ZONES_A_BUILDING) as gateways,
