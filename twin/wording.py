@@ -13,3 +13,7 @@ def counted(number: int, noun: str) -> str:
 def listed(names: Sequence[str]) -> str:
     shown = ", ".join(map(repr, names[:_NAMES_SHOWN]))
     return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN:,} more"
+
+
+def labelled(building: str, *, simulated: bool) -> str:
+    return f"{building} (simulated)" if simulated and "simulated" not in building.lower() else building

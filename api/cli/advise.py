@@ -11,8 +11,9 @@ from typer import Option, Typer
 from api.cli.compare import AssumeFile, interval, read_assumptions
 from api.cli.files import read_document
 from api.cli.options import AsJson, BuildingKey, From, To, open_building
-from api.cli.output import Columns, as_text, labelled, print_json, print_table, progress, say, say_model
+from api.cli.output import Columns, as_text, print_json, print_table, progress, say, say_model
 from twin.errors import BadInput
+from twin.wording import labelled
 
 if TYPE_CHECKING:
     from api.operations.whatif.advice_results import Advice, ScoredMeasure

@@ -7,7 +7,8 @@ from typer import Argument, Option, Typer
 
 from api.cli.files import check_output
 from api.cli.options import AsJson, BuildingKey, open_building
-from api.cli.output import Columns, as_text, labelled, print_json, print_table, say, say_model
+from api.cli.output import Columns, as_text, print_json, print_table, say, say_model
+from twin.wording import labelled
 
 if TYPE_CHECKING:
     from api.operations.whatif.journeys_results import AbruptTransition, Grounds, Journeys

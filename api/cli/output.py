@@ -95,10 +95,6 @@ def say_model(model: str, evidence: str) -> None:
     say(describe_model(model, evidence))
 
 
-def labelled(building: str, *, simulated: bool) -> str:
-    return f"{building} (simulated)" if simulated and "simulated" not in building.lower() else building
-
-
 @contextmanager
 def progress(description: str) -> Iterator[OnProgress]:
     """A bar on a terminal's stderr. It pulses until it is given the fraction that is done."""

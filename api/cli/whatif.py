@@ -7,8 +7,9 @@ from typer import Argument, Option, Typer
 
 from api.cli.files import check_output, read_document
 from api.cli.options import AsJson, BuildingKey, open_building
-from api.cli.output import Columns, as_text, labelled, print_json, print_table, progress, say, say_model
+from api.cli.output import Columns, as_text, print_json, print_table, progress, say, say_model
 from twin.errors import BadInput
+from twin.wording import labelled
 
 if TYPE_CHECKING:
     from api.operations.whatif.results import Pair, WhatIf, ZoneOutcome

@@ -126,17 +126,8 @@ def fields_by_row(found: EstimateColumns, by: str) -> dict[int, dict[str, Any]]:
         strict=True,
     )
     estimates = {}
-    for key, (
-        gsr_z,
-        low,
-        high,
-        stress,
-        stress_low,
-        stress_high,
-        coverage,
-        covered_s,
-        outside_s,
-    ), parts, made in rows:
+    for key, row, parts, made in rows:
+        gsr_z, low, high, stress, stress_low, stress_high, coverage, covered_s, outside_s = row
         model, evidence, inputs, assumed, drivers = found.provenances[made]
         estimates[key] = {
             "gsr_z": gsr_z,

@@ -9,6 +9,7 @@ from api.operations.zones import ZoneName, find_zone, name_fields
 from inference.scale import compute_stress
 from inference.summaries.periods import read_zone_totals
 from twin import times
+from twin.batches import in_batches
 from twin.store import geometry, predictions
 from twin.store.buildings import Site
 from twin.store.database import Database
@@ -49,7 +50,7 @@ def show_week(
         totals = read_zone_totals(transaction, [each.id for each in zones], period, site.timezone)
         overall = compute_estimates(transaction, totals, "zone_id")
         zones = [each for each in zones if each.id in overall]
-        for batch in (zones[first : first + _ZONES_A_READ] for first in range(0, len(zones), _ZONES_A_READ)):
+        for batch in in_batches(zones, _ZONES_A_READ):
             names = ("seconds", "gsr_z", "low", "high")
             rows = predictions.read_hours(transaction, [each.id for each in batch], period, names)
             slot = rows["each"] * HOURS + times.minutes_of_week(rows["time"], site.timezone) // 60

@@ -14,6 +14,7 @@ from inference.models.interface import Conditions, Model, Prediction, Trace, geo
 from inference.scale import HIGH_GSR_Z
 from inference.scenarios.effects import Effect
 from inference.scenarios.setting import Replayed, Setting, in_weeks
+from twin.batches import in_batches
 from twin.building import Building, Zone
 from twin.channels import CHANNELS, to_additive
 from twin.machine import usable_cores
@@ -84,9 +85,7 @@ class Replay:
         if zones and find_cluster and (cluster := find_cluster("replay")):
             # Workers read for themselves: a zone's week of seconds takes longer to send than to score.
             size = min(fitting, -(-len(zones) // cluster.size))
-            batches = (
-                (zones[at : at + size], piece) for piece in pieces for at in range(0, len(zones), size)
-            )
+            batches = ((batch, piece) for piece in pieces for batch in in_batches(zones, size))
             with cluster:
                 for batch in in_order(cluster, read_and_compare, batches, ahead=4 * cluster.size):
                     yield from batch

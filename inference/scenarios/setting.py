@@ -17,6 +17,7 @@ from inference.models.interface import (
 from inference.scenarios.assumptions import Assumed
 from inference.scenarios.typical import compute_typical_traces
 from inference.scoring.timeline import Timeline
+from twin.batches import in_batches
 from twin.building import Building, Zone
 from twin.pools.pool import Pool
 from twin.spans import spans_of
@@ -78,7 +79,7 @@ class Setting:
         seconds = (whole.end - whole.start) // SECOND
         wanted = self.model.channels | {*channels, "people", "footfall"}
         at_once = max(1, _SECONDS_A_READ // seconds)
-        for batch in (zones[first : first + at_once] for first in range(0, len(zones), at_once)):
+        for batch in in_batches(zones, at_once):
             stored = {} if typical else self._read(batch, whole, wanted)
             for zone in batch:
                 traces = stored.get(zone.id, {})

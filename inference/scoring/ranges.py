@@ -36,7 +36,7 @@ def widen(transaction: Transaction, changed: Spans, *, memory_s: int) -> Spans:
     reach = merge_spans(
         join_spans(changed, Spans(changed.owner[mark[window]], following.time, following.time + run))
     )
-    end = reach.end + LONGEST_HOLD + (memory_s + 1) * SECOND
+    end = reach.end + _aftermath(memory_s)
     minutes = Spans(reach.owner, reach.start // MINUTE * MINUTE, -(-end // MINUTE) * MINUTE)
     return without_frozen(transaction, minutes)
 
@@ -49,13 +49,18 @@ def trim(transaction: Transaction, ranges: Spans, *, memory_s: int, encoders: Co
     is_long = ranges.end - ranges.start > _WORTH_TRIMMING
     if not is_long.any():
         return ranges
-    long, reach = ranges.take(is_long), LONGEST_HOLD + (memory_s + 1) * SECOND
+    long, reach = ranges.take(is_long), _aftermath(memory_s)
     found = find_traces(transaction, long._replace(start=long.start - reach), encoders)
     first, last = long.end.copy(), long.start.copy()
     np.minimum.at(first, found.owner, found.start // MINUTE * MINUTE)
     np.maximum.at(last, found.owner, -(-(found.end + reach) // MINUTE) * MINUTE)
     trimmed = Spans(long.owner, np.maximum(long.start, first), np.minimum(long.end, last))
     return merge_spans(join_spans(ranges.take(~is_long), trimmed.take(trimmed.start < trimmed.end)))
+
+
+def _aftermath(memory_s: int) -> int:
+    """How long a reading can show in predictions."""
+    return LONGEST_HOLD + (memory_s + 1) * SECOND
 
 
 def split_at_now(ranges: Spans, now: int) -> tuple[Spans, Spans]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from inference.scoring.minutes import unpack_seconds
 from inference.summaries.sums import add_up, concatenate, floor_to_edges
+from twin.batches import in_batches
 from twin.building import Zone
 from twin.spans import Spans, spans_of, subtract_spans
 from twin.store import predictions
@@ -69,17 +70,12 @@ def read_open_totals(
         whole = whole.take(whole.start < whole.end)
         for ranges, hourly, row in ((whole, True, HOUR), (subtract_spans(spells, whole), False, MINUTE)):
             rows_a_zone = int((ranges.end - ranges.start).sum()) // row
-            for zone_ids in _batches(scored.owner, _ROWS_PER_PAGE // max(rows_a_zone, 1)):
+            for zone_ids in in_batches(scored.owner.tolist(), _ROWS_PER_PAGE // max(rows_a_zone, 1)):
                 rows = predictions.read_sums(
                     transaction, _for_each(zone_ids, ranges), hourly=hourly, names=names
                 )
                 parts.append(add_up(rows, by=("zone_id", "model_id")))
     return concatenate(*parts)
-
-
-def _batches(zone_ids: Any, size: int) -> list[Any]:
-    size = max(size, 1)
-    return [zone_ids[first : first + size] for first in range(0, len(zone_ids), size)]
 
 
 def _for_each(zone_ids: Any, ranges: Spans) -> Spans:
@@ -107,7 +103,7 @@ def group_for_steps(
     """The zones in order, in groups whose steps together fill one page, or alone where one has more."""
     stored = _read_stored(transaction, zone_ids, period, row := _row_of(step))
     length = stored.end - stored.start + 2 * step
-    return _batches(zone_ids, min(limit * step, _ROWS_PER_PAGE * row) // length)
+    return in_batches(zone_ids, min(limit * step, _ROWS_PER_PAGE * row) // length)
 
 
 def read_steps(

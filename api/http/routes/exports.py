@@ -11,6 +11,7 @@ from api.http.routes.stress import GeoJSONResponse
 from api.operations import exports
 from twin.store.buildings import Site
 from twin.store.database import Database
+from twin.wording import labelled
 
 router = APIRouter(tags=["Exports"])
 
@@ -76,8 +77,7 @@ def show_grafana_dashboard(_: ReadKey) -> FileResponse:
 
 def _download(database: Database, site: Site, kind: exports.Format, choice: exports.Choice) -> Response:
     made = exports.export(database, site, kind, choice)
-    label = " (simulated)" if site.simulated and "simulated" not in site.name.lower() else ""
-    name = f"{site.name}{label}.{kind}"
+    name = f"{labelled(site.name, simulated=site.simulated)}.{kind}"
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
         "Roomtone-Note": made.note,

@@ -6,13 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from api.operations.reports.results import GuidelineHours, ZoneHours
-from api.operations.reports.scope import Scope, in_batches
+from api.operations.reports.scope import Scope
 from api.operations.whatif.baselines import find_recorded
 from inference.models.interface import Trace, compute_people
 from inference.reporting.guidelines import CHANNELS, GUIDELINES, SAMPLE_S, judge_day
 from inference.scoring.channels import read_channels
 from inference.scoring.timeline import Timeline
 from twin import times
+from twin.batches import in_batches
 from twin.building import Building
 from twin.progress import OnProgress
 from twin.spans import spans_of

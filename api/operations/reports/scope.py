@@ -1,6 +1,5 @@
 """The zones and time that a report is about."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -64,8 +63,3 @@ class Scope:
             whole += [(zone_id, first, last)] * (first < last)
             rest += [(zone_id, *part) for part in ((start, first), (last, end)) if part[0] < part[1]]
         return whole, rest
-
-
-def in_batches(zone_ids: Sequence[int], size: int) -> Iterator[Sequence[int]]:
-    size = max(size, 1)
-    return (zone_ids[first : first + size] for first in range(0, len(zone_ids), size))

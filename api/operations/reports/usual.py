@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from api.operations.reports.results import Place, Usual, Verdict, ZoneChange
-from api.operations.reports.scope import Scope, in_batches
+from api.operations.reports.scope import Scope
 from inference.alerts.sensors import find_inputs
 from inference.reporting.usual import LEAST_CHANGE, WEEKS, Difference, compare_with_usual
 from inference.scale import compute_stress
 from inference.summaries.sums import take
 from ingest.stuck import find_stuck
 from twin import times
+from twin.batches import in_batches
 from twin.progress import OnProgress
 from twin.spans import Spans, merge_spans, pair_up, spans_of
 from twin.store import predictions
@@ -34,7 +35,7 @@ def read_usual(scope: Scope, on_progress: OnProgress) -> Usual:
     earlier = earlier[np.isin(_slots(earlier, timezone), slots) & (earlier + HOUR <= period.start)]
     changes, silent = [], []
     weeks: set[int] = set()
-    batches = list(in_batches(sorted(scope.zones), _ROWS_A_READ // (len(hours) + len(earlier) + 1)))
+    batches = in_batches(sorted(scope.zones), _ROWS_A_READ // (len(hours) + len(earlier) + 1))
     for done, batch in enumerate(batches if len(hours) else (), 1):
         with scope.database.read() as transaction:
             before = _read_hours(transaction, batch, earlier, timezone)

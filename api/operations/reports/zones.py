@@ -7,12 +7,13 @@ import numpy as np
 
 from api.operations.estimates import EVIDENCE, compute_estimates
 from api.operations.reports.results import Coverage, InputCoverage, Place, Step, ZoneDay
-from api.operations.reports.scope import Scope, in_batches
+from api.operations.reports.scope import Scope
 from inference.models.interface import SENSED
 from inference.scale import compute_stress
 from inference.summaries.periods import read_open_totals
 from inference.summaries.sums import add_up, concatenate, take
 from twin import times
+from twin.batches import in_batches
 from twin.spans import spans_of
 from twin.store import predictions, stale
 from twin.store.dialects.bulk import Columns

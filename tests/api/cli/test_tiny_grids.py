@@ -19,7 +19,7 @@ HALL = "x1,y1,x2,y2\n0,0,49,0\n49,0,49,49\n49,49,0,49\n0,49,0,0\n"
         ("hall.csv", "1e-9", "not usable"),
         ("hall.csv", "0.001", "over 25,000,000 points"),
         ("office.ifc", "0.001", "over 25,000,000 points"),
-        # Just within the limit on points, so the floor is filled before its cells can be counted.
+        # Just within the limit on points, so it is the limit on cells that refuses these.
         ("hall.csv", "0.01", "use a grid of 0.1 m or more"),
         ("office.ifc", "0.0015", "use a grid of 0.015 m or more"),
     ],
